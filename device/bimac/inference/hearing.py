@@ -1,15 +1,19 @@
 """Speech to text with Whisper, in English or Chinese, and silence for anything that is not speech."""
 
 import math
+import operator
+from functools import lru_cache
+from itertools import takewhile
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from bimac.audio import Audio
+from bimac.inference.beam import Names, Tokens, search
 from bimac.inference.bundle import Bundle
 from bimac.inference.decoder import Decoder
 from bimac.inference.runtime import Floats, Graph, log_softmax
-from bimac.language import LANGUAGES, Language, simplified
+from bimac.language import LANGUAGES, Language, language_of, simplified
 
 RATE, FRAME, HOP = 16_000, 400, 160
 HANN = np.hanning(FRAME + 1)[:-1].astype(np.float32)
@@ -38,9 +42,10 @@ class Hearing:
             self._silence = tables["silence"]
             self._floor = float(tables["floor"])
         self._frames_a_key = WINDOW_FRAMES // self._silence.shape[2]
+        self._spelled = lru_cache(1)(self._spell)
 
-    def transcribe(self, audio: Audio) -> str:
-        """Chinese comes out in Simplified characters. No speech gives an empty text."""
+    def transcribe(self, audio: Audio, names: tuple[str, ...] = ()) -> str:
+        """Leaning toward `names`. Chinese comes out Simplified, and no speech gives an empty text."""
         if np.abs(audio.samples).max(initial=0) < SILENT_PEAK:
             return ""
         heard = self.encode(self.log_mel(audio))
@@ -51,7 +56,7 @@ class Hearing:
             return ""
         odds = opening[[token(f"<|{language}|>") for language in LANGUAGES]]
         confidence, text = max(
-            self._write(language, heard, audio.seconds)
+            self._write(language, heard, audio.seconds, self._spelled(names))
             for language, log_probability in zip(LANGUAGES, odds, strict=True)
             if log_probability - odds.max() > math.log(WORTH_A_TRY)
         )
@@ -84,22 +89,43 @@ class Hearing:
             self._decoder.extend(self._decoder.embeddings[tokens] + positions, **heard)[-1]
         )
 
-    def _write(self, language: Language, heard: dict[str, Floats], seconds: float) -> tuple[float, str]:
+    def _write(
+        self, language: Language, heard: dict[str, Floats], seconds: float, names: Names
+    ) -> tuple[float, str]:
         """The tokens' mean log probability, and their text."""
-        prompt = [self._decoder.token(f"<|{name}|>") for name in (language, "transcribe", "notimestamps")]
-        end = self._decoder.token("<|endoftext|>")
-        self._decoder.rewind(1)
-        room = self._decoder.capacity - self._decoder.length - len(prompt)
-        tokens: list[int] = []
-        confidence = 0.0
-        for _ in range(min(room, round(TOKENS_PER_SECOND * (seconds + 1)))):
-            logits = self.next_logits(tokens[-1:] or prompt, heard)
+        prompt = tuple(
+            self._decoder.token(f"<|{name}|>") for name in (language, "transcribe", "notimestamps")
+        )
+        end, cached = self._decoder.token("<|endoftext|>"), Tokens()
+
+        def choices(tokens: Tokens) -> Floats:
+            """Guesses take turns in the one cache, so each reads again from where it left the last."""
+            nonlocal cached
+            wanted = prompt + tokens
+            shared = sum(takewhile(bool, map(operator.eq, cached, wanted[:-1])))
+            self._decoder.rewind(1 + shared)
+            logits, cached = self.next_logits(list(wanted[shared:]), heard), wanted
             logits[self._suppressed] = -np.inf
-            choices = log_softmax(logits[: end + 1])
-            tokens.append(int(choices.argmax()))
-            confidence += float(choices.max())
-            if tokens[-1] == end:
-                return confidence / len(tokens), simplified(
-                    self._decoder.tokenizer.decode(tokens[:-1]).strip()
-                )
-        return -math.inf, ""
+            return log_softmax(logits[: end + 1])
+
+        def gist(tokens: Tokens) -> str:
+            # Half of a Chinese character decodes to a mark that says nothing of which it is.
+            text = self._decoder.tokenizer.decode(list(tokens))
+            return (
+                str(tokens)
+                if text.endswith("\ufffd")
+                else "".join(filter(str.isalnum, simplified(text).lower()))
+            )
+
+        room = self._decoder.capacity - 1 - len(prompt)
+        best = search(choices, gist, end, min(room, round(TOKENS_PER_SECOND * (seconds + 1))), names)
+        if best is None:
+            return -math.inf, ""
+        text = self._decoder.tokenizer.decode(list(best.tokens[:-1]))
+        return best.log_probability / len(best.tokens), simplified(text.strip())
+
+    def _spell(self, names: tuple[str, ...]) -> Names:
+        """A name in letters comes after a space, and one in characters does not."""
+        return Names(
+            self._decoder.encode(f" {name}" if language_of(name) == "en" else name) for name in names
+        )
