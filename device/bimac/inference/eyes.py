@@ -12,6 +12,7 @@ from PIL import Image
 from bimac.inference.bundle import Bundle
 from bimac.inference.decoder import Decoder
 from bimac.inference.runtime import Floats, Graph
+from bimac.legibility import touched_up
 from bimac.skills.signature import Glance, Poll, Question
 
 Pause = Callable[[], None]
@@ -22,13 +23,17 @@ ADAPTER_OFF = np.zeros(1, np.float32)
 NAME = Question("What is this? Answer with its specific name.", lead="This is")
 CAPTION = Question("Describe this in one short sentence.", lead="")
 NAME_TOKENS, CAPTION_TOKENS = 12, 28
+SENTENCE_END = re.compile(r"[a-z]{3}\.$")  # with three letters, so that "St." and "2.5" end nothing
+CLOSING_QUOTE = re.compile('"')
 
 # What a name is wrapped in: "a bunch of bananas, which are ripe."
 NAME_OPENING = re.compile(
     r"^(?:(?:an?|the) )?(?:(?:photo|photograph|picture|image|close-up|bunch|pile|display|collection|variety) "
-    r"of (?:(?:an?|the) )?)*",
+    r"of (?:(?:an?|the) )?)*(?:\w+ called )?",
     re.IGNORECASE,
 )
+# Asked to name a room, the model names one piece of its furniture. The caption knows better.
+WHOLE_ROOM = re.compile(r"(?:\w+ ){1,3}?((?:living|dining|hotel) room|bedroom|bathroom|kitchen) with\b")
 NAME_ENDING = re.compile(r"[,;(]|\.$| (?:which|that|with|is|are)\b")
 
 
@@ -75,16 +80,28 @@ class Eyes:
 
     def look(self, photo: Image.Image, pause: Pause = carry_on) -> Sight:
         """Name and caption the photo. Neither answer sees the other, so one mistake does not become two."""
-        image = self.encode(photo, pause)
-        name, _ = self._generate(image, self._turn(NAME), NAME_TOKENS, pause, one_sentence=True)
-        caption, _ = self._generate(image, self._turn(CAPTION), CAPTION_TOKENS, pause, one_sentence=True)
-        sight = Sight(image, bare_name(name), caption)
+        image = self.encode(touched_up(photo), pause)
+        name, _ = self._generate(image, self._turn(NAME), NAME_TOKENS, pause, SENTENCE_END)
+        caption, _ = self._generate(image, self._turn(CAPTION), CAPTION_TOKENS, pause, SENTENCE_END)
+        room = WHOLE_ROOM.match(caption)
+        sight = Sight(image, room[1] if room else bare_name(name), caption)
         self.rewind_to_glance(sight)
         return sight
 
     def answer(self, sight: Sight, question: str, max_tokens: int) -> tuple[str, bool]:
         """The answer, and whether it ended before the limit."""
         return self._generate(sight.image, self._turn(Question(question, "")), max_tokens, carry_on)
+
+    def quote(self, sight: Sight, question: Question, max_tokens: int) -> tuple[str, bool]:
+        answer, whole = self._generate(sight.image, self._turn(question), max_tokens, carry_on, CLOSING_QUOTE)
+        return answer.partition('"')[0].strip(), whole or '"' in answer
+
+    def odds_of_yes(self, photo: Image.Image, question: str) -> float:
+        """Their logarithm, against no."""
+        tokens = self._turn(Question(f"{question} Answer yes or no.", ""))
+        logits = self._model.logits(self._read(self.encode(photo), tokens))
+        yes, no = (logits[self._model.encode(word)[0]] for word in (" Yes", " No"))
+        return float(yes - no)
 
     def detail(self, sight: Sight, what: Question | Poll, pause: Pause = carry_on) -> str:
         question = what.question if isinstance(what, Poll) else what
@@ -98,7 +115,7 @@ class Eyes:
                 max(what.answers, key=lambda word: logits[self._model.encode(f" {word}")[0]])
             ]
         else:
-            found = bare_name(self._generate(sight.image, tokens, NAME_TOKENS, pause, one_sentence=True)[0])
+            found = bare_name(self._generate(sight.image, tokens, NAME_TOKENS, pause, SENTENCE_END)[0])
         return sight.details.setdefault(question, found)
 
     def rewind_to_glance(self, sight: Sight | None) -> None:
@@ -143,7 +160,12 @@ class Eyes:
         return state
 
     def _generate(
-        self, image: Floats, prompt: list[int], max_tokens: int, pause: Pause, one_sentence: bool = False
+        self,
+        image: Floats,
+        prompt: list[int],
+        max_tokens: int,
+        pause: Pause,
+        until: re.Pattern[str] | None = None,
     ) -> tuple[str, bool]:
         tokens: list[int] = []
         while True:
@@ -152,11 +174,10 @@ class Eyes:
             if token == self._end or len(tokens) == max_tokens or self._model.length == self._model.capacity:
                 break
             tokens.append(token)
-            # Three letters before the stop, so that "St." and "2.5" end nothing.
-            if one_sentence and re.search(r"[a-z]{3}\.$", self._model.tokenizer.decode(tokens)):
+            if until and until.search(self._model.tokenizer.decode(tokens)):
                 break
         return " ".join(self._model.tokenizer.decode(tokens).split()), token == self._end
 
 
 def bare_name(answer: str) -> str:
-    return NAME_ENDING.split(NAME_OPENING.sub("", answer))[0].strip() or answer
+    return NAME_ENDING.split(NAME_OPENING.sub("", answer))[0].strip(' ."') or answer
