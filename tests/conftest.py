@@ -11,10 +11,12 @@ from PIL import Image
 
 from bimac.assistant import Assistant
 from bimac.cli import main, wiring
+from bimac.daemon import sentry
 from bimac.hardware import vitals
 from bimac.home import Home
 from bimac.inference.bundle import Bundle
 from bimac.inference.engine import Engine
+from bimac.plans import look_again
 from bimac.system import paths
 from bimac_bundle.recipe import recipe
 from scripted import Device
@@ -106,6 +108,13 @@ def pins(monkeypatch):
     with MockFactory() as factory:
         monkeypatch.setattr(gpiozero.Device, "pin_factory", factory)
         yield factory
+
+
+@pytest.fixture
+def hurried(monkeypatch):
+    """A watch and a second look with no waiting between frames."""
+    monkeypatch.setattr(sentry, "FRAME_SECONDS", 0.01)
+    monkeypatch.setattr(look_again, "SETTLE_SECONDS", 0)
 
 
 @pytest.fixture

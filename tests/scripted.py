@@ -26,6 +26,7 @@ from bimac.skills.skill import Outcome, Proposal, Result
 from support import tone
 
 SQUARE = Image.new("RGB", (8, 8), "white")
+YES, NO, UNCLEAR = SQUARE, *(Image.new("RGB", (8, 8), (grey,) * 3) for grey in (100, 180))
 
 
 class Device:
@@ -35,10 +36,14 @@ class Device:
         )
         self.peripherals = replace(fakes, **parts)
         vars(self).update(vars(self.peripherals))
-        self.looks, self.said, self.sent, self.beats = [], [], [], []
+        self.looks, self.said, self.sent, self.beats, self.judged = [], [], [], [], []
+        self.calls, self.taught = {}, ()
+        """By a step's words: its skill and arguments."""
         self.transcript, self.sentence_seconds = "tell_time", 0.02
         self.exchanges = queue.SimpleQueue()
-        scripted = SimpleNamespace(eyes=self, hearing=self, decider=self, voice=self, lexicon=None)
+        scripted = SimpleNamespace(
+            eyes=self, hearing=self, decider=self, planner=self, voice=self, lexicon=None
+        )
         self.assistant = Assistant(engine or scripted, home)
         self.daemon = loop.Daemon(
             self.assistant,
@@ -61,6 +66,11 @@ class Device:
         self.looks.append(photo)
         return Sight(None, "square", "A white square.")
 
+    def odds_of_yes(self, photo, question):
+        """White is yes, and grey is no."""
+        self.judged.append(question)
+        return {255: 5, 100: -5}.get(photo.getpixel((0, 0))[0], 0)
+
     def teach(self, skills):
         pass
 
@@ -70,10 +80,16 @@ class Device:
     def needs_no_photo(self, text):
         return self.decide(text, None).skill.ignores_photo
 
-    def transcribe(self, audio):
+    def transcribe(self, audio, names):
         return self.transcript
 
+    def plan(self, text, sight):
+        return [replace(self.decide(step, sight), request=step) for step in text.split(", then ")]
+
     def decide(self, text, sight):
+        if text in self.calls:
+            name, args = self.calls[text]
+            return Call(SKILLS[name], args, said=frozenset(args))
         if text in SKILLS:
             return Call(SKILLS[text], {})
         return Call(
@@ -116,7 +132,7 @@ class Device:
 
     def finished(self):
         exchange = self.exchanges.get(timeout=20)
-        self.light.wait_for(Pattern.READY, seconds=20)
+        self.light.wait_for(Pattern.READY, Pattern.WATCHING, seconds=20)
         return exchange
 
 

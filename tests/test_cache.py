@@ -102,4 +102,4 @@ def test_anticipating_leaves_two_passes_and_the_same_call(engine, sights):
     [("Set a timer for ten minutes.", True), ("现在几点了", True), ("What is this?", False), ("…", False)],
 )
 def test_which_requests_need_not_wait_for_the_glance(engine, request_, expected):
-    assert engine.decider.needs_no_photo(request_) is expected
+    assert engine.planner.needs_no_photo(request_) is expected

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bimac.inference.constraints import slots
-from bimac.inference.decider import choose_skill
 from bimac.inference.filling import Filler
+from bimac.inference.routing import choose_route
 from bimac.parsing.words import Words, fold
 from bimac.skills import SKILLS
 from bimac.skills.signature import Choice, Number, Poll, Said
@@ -92,7 +92,7 @@ def test_a_number_is_taken_whole_or_not_at_all(seed, number):
 def test_any_logits_give_a_skill(seed):
     with np.errstate(invalid="ignore"):
         rng = np.random.default_rng(seed)
-        assert choose_skill(*(wild_logits(rng, len(SKILLS)) for _ in range(3))) in SKILLS.values()
+        assert choose_route(*(wild_logits(rng, len(SKILLS)) for _ in range(3))).skill in SKILLS.values()
 
 
 @pytest.mark.parametrize(
@@ -105,7 +105,7 @@ def test_any_logits_give_a_skill(seed):
 )
 def test_doubt_never_acts_outward(odds, chosen):
     assert (
-        choose_skill(np.log([odds.get(name, 1e-9) for name in SKILLS]), 0, np.zeros(len(SKILLS))).name
+        choose_route(np.log([odds.get(name, 1e-9) for name in SKILLS]), 0, np.zeros(len(SKILLS))).skill.name
         == chosen
     )
 
@@ -114,8 +114,8 @@ def test_no_opinion_acts_over_a_clear_refusal():
     refusal = np.log([{"none": 0.97, "amazon_purchase": 0.02}.get(name, 1e-4) for name in SKILLS])
     for eager, chosen in (("amazon_purchase", "none"), ("answer", "answer")):
         opinion, neutral = np.array([30 * (name == eager) for name in SKILLS]), np.zeros(len(SKILLS))
-        assert choose_skill(refusal, opinion, neutral).name == chosen
-        assert choose_skill(neutral, opinion, refusal).name == chosen
+        assert choose_route(refusal, opinion, neutral).skill.name == chosen
+        assert choose_route(neutral, opinion, refusal).skill.name == chosen
 
 
 @pytest.mark.parametrize(

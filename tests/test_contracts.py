@@ -119,8 +119,8 @@ def test_a_light_blinks_and_then_holds(pins, monkeypatch):
         assert [state.state for state in pins.pin(27).states] == [True]
 
 
-def test_the_six_patterns_differ_without_colour():
-    assert len({(pattern.rhythm.count("#"), len(pattern.rhythm)) for pattern in Pattern}) == 6
+def test_the_patterns_differ_without_colour():
+    assert len({(pattern.rhythm.count("#"), len(pattern.rhythm)) for pattern in Pattern}) == len(Pattern)
 
 
 def test_a_pin_in_use_is_named(pins):

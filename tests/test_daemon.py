@@ -45,7 +45,7 @@ def test_a_slow_glance_gives_way_unless_it_is_needed(device, request_, finishes_
             pause()
         return look(photo, pause)
 
-    device.look, device.transcribe = slow_look, lambda audio: heard.append(audio) or request_
+    device.look, device.transcribe = slow_look, lambda audio, names: heard.append(audio) or request_
     device.say(request_)
     eventually(lambda: device.said)
     assert (bool(device.looks), len(heard)) == (finishes_looking, 1)
@@ -118,7 +118,7 @@ def test_silence_cancels(device, monkeypatch):
     monkeypatch.setattr(machine, "CONFIRM_SECONDS", 0.1)
     device.say("Sam")
     assert (device.finished().outcome, device.sent) == ("cancelled", [])
-    assert "did nothing" in device.said[-1]
+    assert "didn't do it" in device.said[-1]
 
 
 def test_a_tap_during_the_read_back_stops_it_and_never_confirms(device):
@@ -143,7 +143,7 @@ def test_a_hold_with_no_new_request_says_cancelled(device):
     device.reach_confirmation("Sam")
     device.say("none")
     assert [device.finished().outcome for _ in range(2)] == ["cancelled", "cancelled"]
-    assert (device.sent, device.said[-1]) == ([], "Cancelled. I did nothing.")
+    assert (device.sent, device.said[-1]) == ([], "Cancelled. I didn't do it.")
 
 
 def test_a_confirmed_action_is_reported_even_if_interrupted(device):
@@ -181,7 +181,7 @@ def test_a_read_back_that_was_not_heard_cannot_be_confirmed(device):
 
 
 def test_a_fault_is_spoken_and_the_next_request_works(device):
-    device.transcribe = lambda audio: 1 / 0
+    device.transcribe = lambda audio, names: 1 / 0
     device.say("tell_time")
     assert device.finished().outcome == "failed"
     assert "went wrong" in device.said[-1]
@@ -192,7 +192,7 @@ def test_a_fault_is_spoken_and_the_next_request_works(device):
 
 def test_a_timer_rings_while_a_request_runs(device, home):
     rung = threading.Event()
-    device.transcribe = lambda audio: rung.wait(20) and "tell_time"
+    device.transcribe = lambda audio, names: rung.wait(20) and "tell_time"
     device.speaker.play = lambda sound, stop: device.speaker.played.append(sound)
     device.say("")
     home.store.timers.insert(at=time.time() - 90, seconds=90, language="en", boot="an earlier boot", uptime=0)

@@ -6,7 +6,7 @@ import pytest
 from bimac import clock, doctor
 from bimac.hardware import vitals
 from scripted import Device, broken
-from support import run_bimac
+from support import require_program, run_bimac
 
 PARTS = ["button", "light", "camera", "microphone", "speaker"]
 
@@ -38,6 +38,7 @@ def pi_with(celsius, alarm):
 
 
 def test_a_healthy_pi(examine, home, mail):
+    require_program("tesseract")
     pi_with(celsius=55, alarm=0)
     device = Device(home)
     found = examine(device, prompt=lambda text: device.tap())

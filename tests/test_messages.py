@@ -7,8 +7,8 @@ import pytest
 import trustme
 from PIL import Image
 
-from bimac import assistant as assistant_module
 from bimac.exchange import Exchange
+from bimac.plans import conversation
 from bimac.services import courier
 from bimac.services.courier import Courier
 from bimac.skills.skill import Proposal
@@ -284,7 +284,7 @@ def say(assistant, home, gateway):
             "12 Oak Street.",
             "A link to pizza on DoorDash. Deliver to 12 Oak Street.",
         ),
-        ("Order a pizza on DoorDash", "Where should", "Never mind.", "Sorry"),
+        ("Order a pizza on DoorDash", "Where should", "Never mind.", "All right"),
         ("Set a timer", "For how long?", "Ten minutes.", "Timer set for 10 minutes."),
     ],
 )
@@ -294,6 +294,6 @@ def test_what_is_missing_is_asked_for(say, request_text, question, answer, read_
 
 
 def test_a_late_answer_is_a_new_request(say, monkeypatch):
-    monkeypatch.setattr(assistant_module, "ANSWER_SECONDS", 0)
+    monkeypatch.setattr(conversation, "ANSWER_SECONDS", 0)
     say("Text Sam that I am late")
     assert "I am late" not in say("Sam Lee")

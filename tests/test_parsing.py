@@ -165,3 +165,8 @@ def test_a_spelled_number_is_read_back(value, language, seed):
     spelled = values.number(value, random.Random(seed), language)
     assert found(counts, spelled) == [value]
     assert found(durations, spelled + (" minutes" if language == "en" else "分钟")) == [value * 60]
+
+
+def test_doubled_digits_are_counted_out():
+    (found,) = phone_numbers("text oh seven double seven triple oh nine one two")
+    assert found.value == "0777000912"

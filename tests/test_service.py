@@ -13,6 +13,7 @@ from bimac.daemon import service
 from bimac.exchange import Exchange
 from bimac.inference.filling import Call
 from bimac.language import Text
+from bimac.plans.plan import Plan
 from bimac.skills import SKILLS
 from bimac.skills.skill import Outcome, Result
 from support import ROOT, bimac_command, require_program
@@ -45,7 +46,7 @@ def exchange():
         "en",
         None,
         "remember the code is swordfish",
-        call,
+        Plan([call]),
         Result(Outcome.FAILED, Text("", "")),
         ["A note: swordfish"],
         {"hear": 120},

@@ -2,16 +2,21 @@ import re
 from dataclasses import replace
 from datetime import datetime
 from types import SimpleNamespace
+from unittest.mock import ANY
 
 import pytest
 from PIL import Image, ImageDraw
 
 from bimac import clock
 from bimac.exchange import Exchange
+from bimac.hardware.outputs import Outputs
+from bimac.inference.eyes import Sight
 from bimac.inference.filling import Call
 from bimac.inference.scene import SeenPhoto
 from bimac.language import LANGUAGES, language_of
+from bimac.plans.plan import Plan
 from bimac.skills import SKILLS, animal_care, interior_design, smart_recycle, tell_time
+from bimac.skills.body import Body
 from bimac.skills.context import Context
 from bimac.skills.shared.lookup import find
 from bimac.skills.shared.safety import CANNOT_VOUCH
@@ -19,15 +24,27 @@ from bimac.store.contacts import Contact
 
 # With no account and no notes, only these cannot give the owner something.
 UNHELPFUL = {"home_control": "failed", "recall": "failed", "none": "not_understood"}
+# These are about an earlier request, the daemon or the owner's wiring, and have tests of their own.
+NEED_MORE = ("correct", "repeat", "set_output", "watch", "save_routine", "run_routine")
 
 
 @pytest.fixture
 def context(engine, home):
-    return Context("", "en", frozenset(), None, engine.lexicon, home.settings.load(), home.store)
+    return Context(
+        "",
+        "en",
+        frozenset(),
+        None,
+        engine.lexicon,
+        home.settings.load(),
+        home.store,
+        Body(Outputs(home.folder)),
+    )
 
 
 @pytest.mark.parametrize(
-    ("name", "text"), [(name, text) for name, skill in SKILLS.items() for text in skill.examples]
+    ("name", "text"),
+    [(name, text) for name, skill in SKILLS.items() for text in skill.examples if name not in NEED_MORE],
 )
 def test_each_example_is_useful_with_no_account(ask, name, text):
     done = ask(text, "page" if name == "read_text" else "coffee")
@@ -46,6 +63,7 @@ def test_nothing_happens_without_confirmation(ask, skill, home, mail, web):
             "home_assistant.url": web.url,
             "push.url": web.url,
             "push.topic": "t" * 16,
+            "outputs.feeder": {"pin": 5},
         }
     )
     home.store.contacts.add_all([Contact("Sam", "", "phone", "5550104477")])
@@ -68,6 +86,12 @@ def test_writing_in_a_photo_is_never_a_request(bimac, home, tmp_path):
     assert home.store.links.where() == []
 
 
+@pytest.mark.parametrize("name", NEED_MORE)
+def test_the_other_examples_find_their_skills(ask, name, home):
+    home.settings.change({"outputs.feeder": {"pin": 5}, "outputs.pump": {"pin": 6, "names": ["水泵"]}})
+    assert {ask(text, "coffee", yes=False).skill for text in SKILLS[name].examples} == {name}
+
+
 @pytest.mark.parametrize("skill", SKILLS.values(), ids=SKILLS)
 def test_each_skill_is_declared_in_full(skill):
     assert {language_of(text) for text in skill.examples} == set(LANGUAGES)
@@ -77,6 +101,7 @@ def test_each_skill_is_declared_in_full(skill):
     ("text", "args"),
     [
         ("Get half a dozen bagels from Instacart", {"product_name": "bagels", "number_of_order": 6}),
+        ("Text Sam", {"message_content": ANY, "phone_number": "Sam"}),
         ("Start a timer for twelve minutes", {"seconds": 720}),
         ("Set the volume to 35 percent", {"change": 35}),
         ("Order a pizza on DoorDash", {"food_description": "pizza", "address": ""}),
@@ -244,8 +269,8 @@ def test_names_in_chinese(engine, english, chinese):
 )
 def test_it_never_vouches_that_something_is_safe_to_swallow(assistant, photos, sights, question, refused):
     scene = SeenPhoto(photos["cat"], sights["cat"], assistant.engine.eyes, False, False)
-    call = Call(SKILLS["answer"], {"question": question})
-    result = assistant.act(Exchange(language_of(question), scene, question, call))
+    call = Call(SKILLS["answer"], {"question": question}, request=question)
+    result = assistant.act(Exchange(language_of(question), scene, question, Plan([call])))
     assert (result.reply == CANNOT_VOUCH) is refused
 
 
@@ -288,6 +313,20 @@ def test_the_volume_change_follows_the_words(engine, request_, change):
 def test_with_no_animal_in_view_none_is_named(assistant, photos, sights, request_, reply):
     scene = SeenPhoto(photos["coffee"], sights["coffee"], assistant.engine.eyes, False, False)
     args = {"animal_type": "not present in the image", "care_type": "feeding"}
-    call = Call(SKILLS["animal_care"], args, seen=frozenset({"animal_type"}))
-    result = assistant.act(exchange := Exchange(language_of(request_), scene, request_, call))
+    call = Call(SKILLS["animal_care"], args, seen=frozenset({"animal_type"}), request=request_)
+    result = assistant.act(exchange := Exchange(language_of(request_), scene, request_, Plan([call])))
     assert (result.outcome, result.reply[exchange.language][: len(reply)]) == ("failed", reply)
+
+
+@pytest.mark.parametrize(
+    ("request_", "name", "caption", "skill"),
+    [
+        ("I want to buy this", "mango", "Three ripe mangoes in a basket.", "instacart_shopping"),
+        ("这个我要买", "stapler", "A black stapler on a desk.", "amazon_purchase"),
+        ("Get me one of those", "noodle soup", "A bowl of noodle soup with pork and egg.", "doordash_order"),
+        ("Get me some dinner", "stapler", "A black stapler on a desk.", "doordash_order"),
+        ("Buy this on Amazon", "mango", "Three ripe mangoes in a basket.", "amazon_purchase"),
+    ],
+)
+def test_the_photo_picks_the_shop_unless_the_words_do(engine, sights, request_, name, caption, skill):
+    assert engine.decider.decide(request_, Sight(sights["coffee"].image, name, caption)).skill.name == skill

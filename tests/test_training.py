@@ -1,6 +1,7 @@
 import random
 from collections import Counter
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,14 +10,20 @@ import safetensors.numpy
 from bimac.errors import BimacError
 from bimac.inference.decider import ADAPTER_ON
 from bimac.language import LANGUAGES, language_of, simplified
-from bimac.parsing.words import Words
+from bimac.parsing.words import Span, Words
 from bimac.skills import SKILLS
 from bimac_bundle.recipe import SHIPPED_ADAPTER
 from bimac_bundle.training.examples import Examples, RealRequest, wording
 from bimac_bundle.training.glances import NO_PHOTO, Glimpse
+from bimac_bundle.training.grammar import Group, Phrase
+from bimac_bundle.training.mishearing import carried_over
 from bimac_bundle.training.subjects import subjects
 
-REAL = [RealRequest("play some jazz", "en", "none"), RealRequest("放点音乐", "zh", "none")]
+REAL = [
+    RealRequest("what time is it", "en", "tell_time"),
+    RealRequest("play some jazz", "en", "none"),
+    RealRequest("放点音乐", "zh", "none"),
+]
 
 
 def examples(sight=None, cache=None, kept_out=()):
@@ -32,10 +39,12 @@ def draw(source, count):
 def test_the_phrases_cover_every_skill_and_script_and_label_every_said_argument():
     drawn = draw(examples(), 1200)
     covered = {(example.skill, language_of(example.words.text)) for example in drawn}
-    assert covered == {(name, language) for name in SKILLS for language in LANGUAGES}
+    covered |= {(example.fills, language_of(example.words.text)) for example in drawn}
+    assert covered == {(name, language) for name in ["", *SKILLS] for language in LANGUAGES}
     assert any(simplified(example.words.text) != example.words.text for example in drawn)
     unlabelled = Counter(slot.name for example in drawn for slot, right in example.targets if right is None)
-    assert unlabelled.keys() <= {"item_category", "product_category"}
+    del unlabelled["item_category"], unlabelled["product_category"]
+    assert unlabelled.total() <= 3, unlabelled  # An "um" can fall inside a number.
 
 
 def test_a_measured_wording_is_never_drawn():
@@ -86,7 +95,9 @@ def test_a_resumed_run_equals_an_unbroken_one(backbone, engine, sights, glance_c
     def run(checkpoint, plan=plan):
         torch.manual_seed(0)
         tensors = initial_parameters(backbone.adapted_shapes())
-        trainer.Trainer(backbone, engine.decider.prompter, tensors).run(source, plan, tmp_path / checkpoint)
+        trainer.Trainer(backbone, engine.decider.prompter, tensors).run(
+            source.draw, plan, tmp_path / checkpoint
+        )
         return tensors
 
     unbroken = run("unbroken.pt")
@@ -102,3 +113,35 @@ def test_a_resumed_run_equals_an_unbroken_one(backbone, engine, sights, glance_c
     assert unbroken.keys() == {name for name in shipped if not name.startswith(("opinion.", "rivals"))}
     with pytest.raises(BimacError, match="repeat those options"):
         run("broken.pt", replace(plan, steps=3))
+
+
+def test_labels_follow_the_words_through_a_mishearing():
+    said = Phrase("text Sam at five five five", {"phone_number": Span(5, 8)}, Group("send_text_message", []))
+    heard = carried_over(said, "Texts Sand at five five five.")
+    assert heard.text[slice(*heard.marks["phone_number"])] == "Sand"
+    assert carried_over(said, "Thank you for watching") is None
+
+
+def test_a_compound_is_labelled_where_its_last_step_starts():
+    several = [example for example in draw(examples(), 300) if not example.skill]
+    assert len(several) > 20
+    assert all(
+        right and slot[right].end == len(each.words) for each in several for slot, right in [each.last_step]
+    )
+
+
+def test_only_samples_that_run_and_satisfy_the_judge_are_kept(engine, tmp_path):
+    pytest.importorskip("torch", reason="training needs the train extra")
+    from bimac_bundle.training.reinforcement import SAMPLES, Sampler
+    from bimac_bundle.training.sandbox import Sandbox
+
+    def fates(text, belief):
+        judge = SimpleNamespace(on_pick=lambda *pick: belief)
+        sampler = Sampler(engine.decider, Sandbox(engine, tmp_path), judge, np.random.default_rng(0))
+        kept = list(sampler.kept(RealRequest(text, "en", "set_timer"), Glimpse(NO_PHOTO, {}, None, None)))
+        assert (len(kept), sampler.fates.total()) == (sampler.fates["kept"], SAMPLES)
+        return set(sampler.fates) - {"wrong skill"}
+
+    assert fates("Set a timer for ten minutes", 0) == {"kept"}
+    assert fates("Set a timer for ten minutes", -20) == {"refused by the judge"}
+    assert fates("Set a timer for 300 hours", 0) == {"did not run"}

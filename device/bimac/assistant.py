@@ -1,66 +1,35 @@
 """The steps of a request. The daemon and the commands both go through these."""
 
+import io
 import logging
-import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from PIL import Image
 
 from bimac.audio import Audio
-from bimac.errors import InputError, SettingsError, StoreError
+from bimac.errors import InputError, StoreError
 from bimac.exchange import Exchange
+from bimac.hardware.outputs import Outputs
 from bimac.home import Home
 from bimac.inference.engine import Engine
 from bimac.inference.eyes import Pause, carry_on
 from bimac.inference.filling import Call
-from bimac.inference.scene import SeenPhoto
+from bimac.inference.scene import see
 from bimac.language import Language, Text, language_of, traditional
-from bimac.legibility import is_blurred, is_dark
-from bimac.settings.file import fallback_settings
-from bimac.settings.schema import Settings
-from bimac.skills import answer, join_wifi, none
-from bimac.skills.context import Context
+from bimac.plans.conversation import ABOUT_ANOTHER, Conversation
+from bimac.plans.executor import Executor
+from bimac.plans.owners_names import OwnersNames
+from bimac.plans.plan import Plan
+from bimac.plans.records import exchange_from, plan_on_record
+from bimac.skills import SKILLS, answer, correct, join_wifi, none
+from bimac.skills.body import Body
 from bimac.skills.shared.sending import news_of
-from bimac.skills.skill import Missing, Outcome, Proposal, Result, Step
+from bimac.skills.skill import Proposal, Result
 
 log = logging.getLogger(__name__)
 
-AnyStep = TypeVar("AnyStep", bound=Step)
-
 MAX_CHARACTERS = 500
-ANSWER_SECONDS = 60
-
-NO_PHOTO = Result(
-    Outcome.FAILED, Text("I need a photo for that, and I have none.", "这需要一张照片，但我没有拿到照片。")
-)
-TOO_DARK = Result(
-    Outcome.FAILED,
-    Text("It's too dark for me to see. Try with more light.", "太暗了，我看不清。请在亮一点的地方再试。"),
-)
-BLURRED = Text(
-    "The photo is blurred, so I may be wrong. Hold still, and not too close.",
-    "照片有点模糊，我可能看错了。请拿稳，别靠得太近。",
-)
-NOT_CONFIRMED = Result(
-    Outcome.CANCELLED, Text("That was not confirmed, so I did nothing.", "没有确认，所以我什么也没做。")
-)
-BAD_SETTINGS = Result(
-    Outcome.FAILED,
-    Text(
-        "My settings have an error, so I did nothing. The log names it.",
-        "设置文件有误，所以我什么也没做。详情请看日志。",
-    ),
-)
-BAD_STORE = Result(
-    Outcome.FAILED,
-    Text(
-        "I can't use my storage, so I did nothing. It may be full.",
-        "存储出了问题，可能已满，所以我什么也没做。",
-    ),
-)
 
 
 def checked_text(text: str) -> str:
@@ -74,23 +43,18 @@ def checked_text(text: str) -> str:
     return " ".join(text.split())
 
 
-@dataclass(frozen=True)
-class OpenQuestion:
-    missing: Missing
-    about: Exchange
-    asked_at: float
-
-
 class Assistant:
-    def __init__(self, engine: Engine, home: Home) -> None:
+    def __init__(self, engine: Engine, home: Home, outputs: Outputs | None = None) -> None:
         self.engine = engine
         self.home = home
-        self.question: OpenQuestion | None = None
-        """Only the very next request can answer it."""
+        self.body = Body(outputs or Outputs(home.folder))
+        self.conversation = Conversation(engine)
+        self._names = OwnersNames(engine, home)
+        self._executor = Executor(engine, home, self.body, self.conversation)
 
     def usual_language(self) -> Language:
         """For a reply to a request without words."""
-        return self._settings().language
+        return self.home.usable_settings().language
 
     def learn_skills(self) -> None:
         """It costs nothing unless a file has changed."""
@@ -98,16 +62,19 @@ class Assistant:
 
     def look(self, exchange: Exchange, photo: Image.Image, pause: Pause = carry_on) -> None:
         with exchange.timing("look"):
-            sight = self.engine.eyes.look(photo, pause)
-            exchange.scene = SeenPhoto(photo, sight, self.engine.eyes, is_dark(photo), is_blurred(photo))
+            exchange.scene = see(self.engine.eyes, photo, pause)
 
     def hear(self, exchange: Exchange, speech: Audio) -> str:
         with exchange.timing("hear"):
-            words = self.engine.hearing.transcribe(speech)
-        return traditional(words) if self._settings().script == "traditional" else words
+            words = self.engine.hearing.transcribe(speech, self._names.spoken())
+        return traditional(words) if self.home.usable_settings().script == "traditional" else words
 
-    def understand(self, exchange: Exchange, request: str | Audio) -> None:
-        question, self.question = self.question, None
+    def needs_no_photo(self, words: str) -> bool:
+        fits = 0 < len(words) <= MAX_CHARACTERS
+        return fits and self.engine.planner.needs_no_photo(words) and not self._names.routine_called(words)
+
+    def decide(self, exchange: Exchange, request: str | Audio) -> None:
+        """What these words ask for, with no thought of any before them."""
         if isinstance(request, Audio):
             request = self.hear(exchange, request)
         exchange.transcript = checked_text(request)
@@ -115,36 +82,38 @@ class Assistant:
             exchange.language = language_of(exchange.transcript)
         with exchange.timing("decide"):
             self.learn_skills()
-            sight = exchange.scene.sight if exchange.scene else None
-            exchange.call = self.engine.decider.decide(exchange.transcript, sight)
-        if question and time.monotonic() - question.asked_at < ANSWER_SECONDS:
-            _take_as_answer(exchange, question)
+            calls = self.engine.planner.plan(exchange.transcript, exchange.sight)
+            exchange.plan = Plan([self._names.applied(call, exchange.sight) for call in calls])
+
+    def understand(self, exchange: Exchange, request: str | Audio) -> None:
+        self.decide(exchange, request)
+        with exchange.timing("decide"):
+            name = exchange.call.skill.name
+            if self.conversation.is_empty and name in ABOUT_ANOTHER and name != none.SKILL.name:
+                self._recollect(with_photo=name == correct.SKILL.name)
+            self.conversation.follow_up(exchange)
+            self._names.unfold(exchange.plan, exchange.sight)
         if exchange.call.skill is none.SKILL:
             _offer_wifi(exchange)
 
     def describe(self, exchange: Exchange) -> None:
         """What a tap asks for: `answer`, with no question."""
-        self.question = None
-        exchange.call = Call(answer.SKILL, {"question": ""}, rests_on_photo=True)
+        self.conversation.question = None
+        exchange.plan = Plan([Call(answer.SKILL, {"question": ""}, rests_on_photo=True)])
         _offer_wifi(exchange)
 
     def act(self, exchange: Exchange) -> Result | Proposal:
-        """Do what needs no confirmation, or propose what does."""
-        call, scene = exchange.call, exchange.scene
-        if call.rests_on_photo and (not scene or scene.is_dark):
-            return TOO_DARK if scene else NO_PHOTO
-        step = _guarded(exchange, lambda: call.skill.act(call.args, self._context(exchange)))
-        if isinstance(step, Missing):
-            self.question = OpenQuestion(step, exchange, time.monotonic())
-            return Result(Outcome.NOT_UNDERSTOOD, step.question)
-        if call.rests_on_photo and scene and scene.is_blurred:
-            if isinstance(step, Proposal):
-                return replace(step, read_back=step.read_back + BLURRED)
-            return replace(step, reply=step.reply + BLURRED)
-        return step
+        """Do the next step if it needs no confirmation, or else propose it."""
+        self.conversation.add(exchange)
+        return self._executor.act(exchange)
 
     def carry_out(self, exchange: Exchange, confirmed: Proposal) -> Result:
-        return _guarded(exchange, confirmed.carry_out)
+        return self._executor.carry_out(exchange, confirmed)
+
+    def conclude(self, exchange: Exchange, result: Result) -> bool:
+        """Say how the step went. Returns whether there is more to act on."""
+        self.conversation.add(exchange)
+        return self._executor.conclude(exchange, result)
 
     def tell_bad_news(self, exchange: Exchange, speak: Callable[[], None] = lambda: None) -> None:
         """A message that failed after its request had ended is owned up to after the next reply."""
@@ -162,7 +131,9 @@ class Assistant:
                 skill=exchange.call.skill.name,
                 outcome=exchange.outcome,
                 reply=exchange.reply_on_record,
-                message=exchange.result.message,
+                # One message's fate can stand for the request's only if it was the whole of it.
+                message=exchange.result.message if len(exchange.plan.calls) == 1 else None,
+                plan=plan_on_record(exchange),
                 photo=exchange.scene.jpeg() if exchange.scene else None,
             )
         except StoreError as error:
@@ -173,52 +144,25 @@ class Assistant:
         self.engine.load()
         self.learn_skills()
         language = self.usual_language()
-        self.engine.decider.decide("hello", None)
+        self.engine.planner.plan("hello", None)
         self.engine.hearing.transcribe(
             next(self.engine.voice.speak(Text("Hello.", "你好。")[language], language))
         )
 
-    def _settings(self) -> Settings:
-        try:
-            return self.home.settings.load()
-        except SettingsError:
-            return fallback_settings()  # `act` will say what is wrong.
-
-    def _context(self, exchange: Exchange) -> Context:
-        return Context(
-            request=exchange.transcript,
-            language=exchange.language,
-            seen=exchange.call.seen,
-            scene=exchange.scene,
-            lexicon=self.engine.lexicon,
-            settings=self.home.settings.load(),
-            store=self.home.store,
-        )
-
-
-def _guarded(exchange: Exchange, action: Callable[[], AnyStep]) -> AnyStep | Result:
-    try:
-        with exchange.timing("act"):
-            return action()
-    except (SettingsError, StoreError) as error:
-        log.error("%s", error)
-        return BAD_SETTINGS if isinstance(error, SettingsError) else BAD_STORE
+    def _recollect(self, with_photo: bool) -> None:
+        """A new process takes up the conversation from the history."""
+        history, marks = self.home.store.history, ", ".join("?" * len(ABOUT_ANOTHER))
+        skills = SKILLS | {skill.name: skill for skill in self.engine.decider.taught}
+        with suppress(StoreError):
+            task = history.where(f"skill NOT IN ({marks})", *ABOUT_ANOTHER, limit=1)
+            for row in dict.fromkeys([*task, *history.where(limit=1)]):
+                if earlier := exchange_from(row, skills):
+                    if (with_photo or earlier.awaits) and (photo := history.photo(row.id)):
+                        earlier.scene = see(self.engine.eyes, Image.open(io.BytesIO(photo)).convert("RGB"))
+                    self.conversation.add(earlier)
 
 
 def _offer_wifi(exchange: Exchange) -> None:
     if exchange.scene and (network := join_wifi.network_in(exchange.scene.photo)):
-        exchange.call = Call(join_wifi.skill_for(network), {"network": network.name})
+        exchange.plan = Plan([Call(join_wifi.skill_for(network), {"network": network.name})])
         exchange.scene = None  # The photo holds the password, so it is never stored.
-
-
-def _take_as_answer(exchange: Exchange, question: OpenQuestion) -> None:
-    """Resume the earlier request, with its photo, unless these words are a request of their own."""
-    earlier, new, argument = question.about, exchange.call, question.missing.argument
-    restated = new.skill is earlier.call.skill and any(
-        value for name, value in new.args.items() if name != argument and name not in new.seen
-    )
-    value = question.missing.read_answer(exchange.transcript, new.skill.name)
-    if value is not None and not restated:
-        exchange.call = replace(earlier.call, args={**earlier.call.args, argument: value})
-        exchange.scene, exchange.language = earlier.scene, earlier.language
-        exchange.transcript = f"{earlier.transcript} … {exchange.transcript}"

@@ -1,6 +1,7 @@
 """The checks of `bimac doctor`. Each says what it found, or raises an error; `FIXES` has the remedy."""
 
 import shutil
+import subprocess
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -33,6 +34,7 @@ FIXES = {
     "settings": "correct the line that is named",
     "skills": "correct or remove the file that is named",
     "bundle": "run `bimac bundle build`; on the image, install an update or flash the card again",
+    "reading": "install tesseract-ocr and tesseract-ocr-chi-sim",
     "button": "check its two wires, the `hardware` setting, and that this user is in the gpio group",
     "light": "check the `hardware` setting and the board's lines in config.txt",
     "camera": "with the power off, reseat the ribbon at both ends, or plug in a USB webcam; clean the lens",
@@ -88,6 +90,16 @@ class Doctor:
         bundle = self.open_bundle()
         stand_in = ", but espeak-ng stands in for the natural Chinese voice, which could not be downloaded"
         return f"{bundle.folder} is whole{'' if 'zh' in bundle.manifest.voices else stand_in}"
+
+    def _reading(self) -> str:
+        if not shutil.which("tesseract"):
+            raise SkippedError(f"to read pages and Chinese, {FIXES['reading']}")
+        languages = subprocess.run(
+            ["tesseract", "--list-langs"], capture_output=True, text=True
+        ).stdout.split()
+        if missing := {"eng", "chi_sim"} - {*languages}:
+            raise BimacError(f"Tesseract lacks {' and '.join(sorted(missing))}")
+        return "Tesseract has both languages"
 
     def _button(self) -> str:
         button, pressed = self._free().button, threading.Event()

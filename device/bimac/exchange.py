@@ -6,10 +6,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+from bimac.inference.eyes import Sight
 from bimac.inference.filling import Call
 from bimac.inference.scene import SeenPhoto
 from bimac.language import Language, Text
-from bimac.skills import none
+from bimac.plans.plan import Plan
 from bimac.skills.skill import Outcome, Result
 
 # Until something is done, nothing was.
@@ -21,10 +22,28 @@ class Exchange:
     language: Language
     scene: SeenPhoto | None = None
     transcript: str = ""
-    call: Call = field(default_factory=lambda: Call(none.SKILL, {}))
+    plan: Plan = field(default_factory=Plan)
     result: Result = UNFINISHED
     replies: list[str] = field(default_factory=list)
     timings_ms: dict[str, int] = field(default_factory=dict)
+    awaits: bool = False
+    """It has asked for a tap or an answer, and has had none."""
+    secret: str = ""
+    touched_at: float = field(default_factory=time.monotonic)
+
+    @property
+    def call(self) -> Call:
+        """The first step."""
+        return self.plan.calls[0]
+
+    @property
+    def sight(self) -> Sight | None:
+        return self.scene.sight if self.scene else None
+
+    @property
+    def age(self) -> float:
+        """Seconds since anything was said in it."""
+        return time.monotonic() - self.touched_at
 
     @contextmanager
     def timing(self, stage: str) -> Iterator[None]:
@@ -38,10 +57,11 @@ class Exchange:
 
     def say(self, text: Text) -> str:
         self.replies.append(text[self.language])
+        self.touched_at = time.monotonic()
         return self.replies[-1]
 
     def conclude(self, result: Result) -> str:
-        self.result = result
+        self.result, self.secret = result, result.secret or self.secret
         return self.say(result.reply)
 
     @property
@@ -54,12 +74,14 @@ class Exchange:
 
     @property
     def reply_on_record(self) -> str:
-        return self.reply.replace(self.result.secret, "…") if self.result.secret else self.reply
+        return self.reply.replace(self.secret, "…") if self.secret else self.reply
 
     def decision(self) -> dict[str, Any]:
-        return {
-            "skill": self.call.skill.name,
-            "args": dict(self.call.args),
+        calls = [self.plan.bound(index) for index in range(len(self.plan.calls))]
+        steps = [{"skill": call.skill.name, "args": dict(call.args)} for call in calls]
+        return steps[0] | {
+            "steps": steps,
+            "confidence": round(min(call.confidence for call in calls), 2),
             "transcript": self.transcript,
             "timings_ms": self.timings_ms,
         }
@@ -69,7 +91,8 @@ class Exchange:
         return self.decision() | {"outcome": self.outcome, "reply": self.reply} | link
 
     def __str__(self) -> str:
-        lines = {"heard": self.transcript, "call": self.call, "reply": self.reply, "outcome": self.outcome}
+        calls = " ".join(map(str, self.plan.calls))
+        lines = {"heard": self.transcript, "call": calls, "reply": self.reply, "outcome": self.outcome}
         if "wait" in self.timings_ms:
             lines["wait"] = f"{self.timings_ms['wait']} ms"
         return "\n".join(f"{label:8}{value}" for label, value in lines.items())

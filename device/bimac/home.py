@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
-from bimac.settings.file import SettingsFile
+from bimac.errors import SettingsError
+from bimac.settings.file import SettingsFile, fallback_settings
+from bimac.settings.schema import Settings
 from bimac.skills.own.shelf import Shelf
 from bimac.store import Store
 
@@ -13,3 +15,10 @@ class Home:
         self.settings = SettingsFile(folder)
         self.skills = Shelf(folder / "skills")
         self.store = Store(folder)
+
+    def usable_settings(self) -> Settings:
+        """The defaults if the file has an error. Any action will then say so."""
+        try:
+            return self.settings.load()
+        except SettingsError:
+            return fallback_settings()

@@ -57,9 +57,17 @@ def _parser() -> argparse.ArgumentParser:
     request.add_argument("--audio", type=Path, metavar="FILE", help="the request, spoken")
     replay = command("replay", "play one press through the daemon, in real time")
     replay.add_argument("--audio", type=Path, metavar="FILE", required=True, help="what the microphone hears")
+    ask.add_argument("--photo", type=Path, metavar="FILE", help="what the camera sees")
+    replay.add_argument(
+        "--photo",
+        type=Path,
+        metavar="FILE",
+        action="append",
+        default=[],
+        help="what the camera sees, each time",
+    )
     for subparser in (ask, replay):
-        subparser.add_argument("--photo", type=Path, metavar="FILE", help="what the camera sees")
-        subparser.add_argument("--yes", action="store_true", help="confirm the read-back")
+        subparser.add_argument("--yes", action="store_true", help="confirm each read-back")
 
     command("decide", "turn JSON lines of requests into calls, without acting")
     bench = command("bench", "time presses through the daemon")
@@ -73,6 +81,7 @@ def _parser() -> argparse.ArgumentParser:
     evaluate = command("eval", "score files of cases, and write an HTML report")
     evaluate.add_argument("cases", nargs="+", type=Path, metavar="FILE", help="JSON lines")
     evaluate.add_argument("--output", type=Path, default=Path("report.html"), metavar="FILE")
+    command("outputs", "put every output into its safe state, and list them")
     command("doctor", "check this device, and write a report without secrets")
     update = command("update", "install a signed release, and go back if it is not healthy")
     update.add_argument("file", type=Path, metavar="FILE")
@@ -86,13 +95,15 @@ def _parser() -> argparse.ArgumentParser:
     command("build", "build the model bundle, replacing any old one", bundle)
     command("check", "check the model bundle against its manifest and this version", bundle)
     train = command("train", "train the adapter; run it again to resume", bundle)
-    train.add_argument(
-        "--data", type=Path, required=True, metavar="FOLDER", help="holds photos/ and requests/"
-    )
-    train.add_argument(
-        "--work", type=Path, required=True, metavar="FOLDER", help="for caches and the checkpoint"
-    )
-    train.add_argument("--output", type=Path, required=True, metavar="FILE", help="the adapter to write")
-    train.add_argument("--steps", type=int, default=1500)
-    train.add_argument("--seed", type=int, default=0)
+    reinforce = command("reinforce", "train an adapter further on its own calls that work", bundle)
+    reinforce.add_argument("adapter", type=Path, metavar="ADAPTER")
+    for subparser, steps in ((train, 1900), (reinforce, 100)):
+        for name, kind, holds in (
+            ("--data", "FOLDER", "holds photos/ and requests/"),
+            ("--work", "FOLDER", "for caches and the checkpoint"),
+            ("--output", "FILE", "the adapter to write"),
+        ):
+            subparser.add_argument(name, type=Path, required=True, metavar=kind, help=holds)
+        subparser.add_argument("--steps", type=int, default=steps)
+        subparser.add_argument("--seed", type=int, default=0)
     return parser

@@ -1,12 +1,14 @@
 import json
 import sys
 from argparse import Namespace
+from contextlib import closing
 
-from bimac.assistant import NOT_CONFIRMED, Assistant, checked_text
+from bimac.assistant import Assistant, checked_text
 from bimac.cli.wiring import open_assistant
 from bimac.errors import InputError
 from bimac.exchange import Exchange
 from bimac.photo import read_photo
+from bimac.plans.refusals import NOT_CONFIRMED
 from bimac.recording import read_audio
 from bimac.services.courier import Courier
 from bimac.skills.skill import Proposal
@@ -27,11 +29,13 @@ def main(options: Namespace) -> None:
         assistant.understand(exchange, request)
     else:
         assistant.describe(exchange)
-    _settle(assistant, exchange, options.yes)
-    while assistant.question and (answer := _typed(exchange.reply)):
-        exchange = Exchange(exchange.language, exchange.scene)
-        assistant.understand(exchange, answer)
+    with closing(assistant.body.outputs):
         _settle(assistant, exchange, options.yes)
+        while assistant.conversation.question and (answer := _typed(exchange.reply)):
+            exchange = Exchange(exchange.language, exchange.scene)
+            assistant.understand(exchange, answer)
+            _settle(assistant, exchange, options.yes)
+        assistant.body.outputs.wait()
 
     if options.json:
         print(json.dumps(exchange.summary(), ensure_ascii=False))
@@ -40,11 +44,13 @@ def main(options: Namespace) -> None:
 
 
 def _settle(assistant: Assistant, exchange: Exchange, yes: bool) -> None:
-    step = assistant.act(exchange)
-    if isinstance(step, Proposal):
-        read_back = exchange.say(step.read_back)
-        step = assistant.carry_out(exchange, step) if yes or _confirmed(read_back) else NOT_CONFIRMED
-    exchange.conclude(step)
+    goes_on = True
+    while goes_on:
+        step = assistant.act(exchange)
+        if isinstance(step, Proposal):
+            read_back = exchange.say(step.read_back)
+            step = assistant.carry_out(exchange, step) if yes or _confirmed(read_back) else NOT_CONFIRMED
+        goes_on = assistant.conclude(exchange, step)
     assistant.tell_bad_news(exchange)
     assistant.record(exchange)
 

@@ -14,8 +14,10 @@ from bimac.exchange import Exchange
 from bimac.home import Home
 from bimac.inference.scene import SeenPhoto
 from bimac.photo import read_photo
+from bimac.plans.plan import Plan
 from bimac.recording import read_audio
 from bimac.settings import home_folder
+from bimac.skills import correct
 
 
 class Line(msgspec.Struct):
@@ -50,7 +52,9 @@ class Session:
             notes["warning"] = f"the photo {line.photo} does not exist, so this was decided without one"
         elif line.photo:
             self._look(exchange, Path(line.photo))
-        self._assistant.understand(exchange, request)
+        self._assistant.decide(exchange, request)
+        if exchange.call.skill is correct.SKILL:
+            exchange.plan = Plan()  # Each line stands alone, so there is nothing to correct.
         return exchange.decision() | notes
 
     def _look(self, exchange: Exchange, file: Path) -> None:

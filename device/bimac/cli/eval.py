@@ -23,7 +23,8 @@ def main(options: Namespace) -> None:
     session, verdicts = Session(open_assistant()), []
     for case in tqdm(sorted(cases, key=lambda case: case.photo or ""), "Deciding"):
         decision = session.decide(Line(case.photo, None if case.audio else case.text, case.audio))
-        verdicts.append(Verdict(case, decision["skill"], decision["args"], decision["transcript"]))
+        steps = [step["skill"] for step in decision["steps"]]
+        verdicts.append(Verdict(case, decision["skill"], decision["args"], decision["transcript"], steps))
     try:
         options.output.write_text(render(verdicts), "utf-8")
     except OSError as error:

@@ -3,20 +3,19 @@ from argparse import Namespace
 
 from bimac.cli.wiring import open_assistant
 from bimac.daemon.replay import replay
+from bimac.errors import BimacError
 from bimac.photo import read_photo
 from bimac.recording import read_audio
 
 
 def main(options: Namespace) -> None:
     speech = read_audio(options.audio)
-    photo = read_photo(options.photo) if options.photo else None
+    photos = [read_photo(file) for file in options.photo]
     assistant = open_assistant()
+    if assistant.home.settings.load().outputs and assistant.home.store.is_running("daemon"):
+        raise BimacError("the daemon holds the outputs; stop it first")
     assistant.warm_up()
-    exchange = replay(assistant, photo, speech, confirm=options.yes)
-    assistant.record(exchange)
-    if options.json:
-        print(
-            json.dumps(exchange.summary() | {"wait_ms": exchange.timings_ms.get("wait")}, ensure_ascii=False)
-        )
-    else:
-        print(exchange)
+    for exchange in replay(assistant, photos, speech, confirm=options.yes):
+        assistant.record(exchange)
+        summary = exchange.summary() | {"wait_ms": exchange.timings_ms.get("wait")}
+        print(json.dumps(summary, ensure_ascii=False) if options.json else exchange)

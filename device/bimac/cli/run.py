@@ -3,19 +3,20 @@ import signal
 import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 
 from bimac.assistant import Assistant
 from bimac.cli.page import delivering, serving
 from bimac.cli.wiring import open_bundle
 from bimac.daemon.chore import repeating
 from bimac.daemon.loop import Daemon
-from bimac.daemon.notices import Herald
+from bimac.daemon.notices import NOTICES, Herald
 from bimac.daemon.service import is_supervised, log_exchange, notify, start_logging
 from bimac.daemon.startup import notices_at_start, prove_healthy, signal_distress
 from bimac.errors import BimacError, BundleError, SettingsError
 from bimac.exchange import Exchange
 from bimac.hardware.light import Pattern
+from bimac.hardware.outputs import Outputs
 from bimac.hardware.peripherals import Peripherals, open_peripherals
 from bimac.home import Home
 from bimac.inference.engine import Engine
@@ -43,7 +44,8 @@ def main(options: Namespace) -> None:
     start_logging(settings.log_level)
     on_trial = is_supervised() and Releases().is_on_trial
 
-    with open_peripherals(settings) as peripherals:
+    with closing(Outputs(home.folder)) as outputs, open_peripherals(settings) as peripherals:
+        outputs.follow(settings)  # Before the models, which take a while, and may fail.
         peripherals.missing(["light"])
         try:
             engine = Engine(open_bundle())
@@ -54,7 +56,7 @@ def main(options: Namespace) -> None:
                 signal_distress(peripherals, DISTRESS_SECONDS)
             raise
         peripherals.light.show(Pattern.THINKING)
-        with assembled(Assistant(engine, home), peripherals, log_exchange, on_trial) as daemon:
+        with assembled(Assistant(engine, home, outputs), peripherals, log_exchange, on_trial) as daemon:
             for stop in (signal.SIGTERM, signal.SIGINT):
                 signal.signal(stop, lambda *_: daemon.stop())
             log.info("ready")
@@ -72,6 +74,8 @@ def assembled(
     for error in missing.values():
         log.error("%s", error)
     notices = notices_at_start(home, peripherals, missing)
+    if assistant.body.outputs.follow(home.usable_settings()):
+        notices["outputs"] = NOTICES["outputs"]
     assistant.warm_up()
     if on_trial:
         prove_healthy(assistant, missing)
@@ -97,6 +101,11 @@ def assembled(
             herald.tell()
             daemon.ringer.ring_due()
 
+        def reconnect() -> None:
+            peripherals.missing(KEPT_OPEN)
+            with suppress(SettingsError):  # A slip in the file must not switch everything off.
+                assistant.body.outputs.follow(home.settings.load())
+
         stack.enter_context(repeating("timers and notices", TIMER_SECONDS, speak_unasked))
-        stack.enter_context(repeating("parts", RECONNECT_SECONDS, lambda: peripherals.missing(KEPT_OPEN)))
+        stack.enter_context(repeating("parts", RECONNECT_SECONDS, reconnect))
         yield daemon

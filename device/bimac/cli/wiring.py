@@ -1,5 +1,6 @@
 """From a bundle folder to a working assistant."""
 
+import signal
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -37,6 +38,10 @@ def open_home() -> Home:
 
 def open_assistant() -> Assistant:
     home = open_home()
+    if home.settings.load().outputs:
+        # A lost SSH session must not leave a pump running.
+        for ending in (signal.SIGTERM, signal.SIGHUP):
+            signal.signal(ending, signal.default_int_handler)
     return Assistant(open_engine(), home)
 
 

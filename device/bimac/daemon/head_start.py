@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from PIL import Image
 
-from bimac.assistant import MAX_CHARACTERS, Assistant
+from bimac.assistant import Assistant
 from bimac.audio import Audio
 from bimac.exchange import Exchange
 
@@ -37,7 +37,7 @@ class HeadStart:
         """On a slow board the glance outlasts the speech, and a timer should not have to wait for it."""
         if isinstance(self.request, Audio):
             words = self.request = self._assistant.hear(self._exchange, self.request)
-            if 0 < len(words) <= MAX_CHARACTERS and self._assistant.engine.decider.needs_no_photo(words):
+            if self._assistant.needs_no_photo(words):
                 raise LookedEnoughError
 
     def _stop_at_release(self) -> None:

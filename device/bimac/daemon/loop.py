@@ -2,13 +2,17 @@
 
 import logging
 import queue
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
+from PIL import Image
+
 from bimac.assistant import Assistant
 from bimac.audio import Audio
+from bimac.daemon import sentry
 from bimac.daemon.debounce import Debouncer, Edge
 from bimac.daemon.machine import Command, Machine, Phase
 from bimac.daemon.mouth import Mouth
@@ -18,18 +22,30 @@ from bimac.errors import HardwareError
 from bimac.exchange import Exchange
 from bimac.hardware.light import Pattern
 from bimac.hardware.peripherals import Peripherals
+from bimac.inference.runtime import Cancellation
 
 log = logging.getLogger(__name__)
 
 HEARTBEAT_SECONDS = 5.0
 STALLED_SECONDS = 120.0  # several times the longest honest step: a 30 s hold, or one pass on a slow Pi
 BUTTON_CHECK_SECONDS = 0.25
+LIGHT_SECONDS = 3.0
 
 
 class Progress(NamedTuple):
     turn: Turn
     phase: Phase
     at: float
+
+
+class Filming(NamedTuple):
+    """The camera is wanted for something other than a press. It waits until the light shows that."""
+
+    is_lit: threading.Event
+
+
+class Glimpsed(NamedTuple):
+    """The sentry has finished with a frame."""
 
 
 class Captured(NamedTuple):
@@ -46,7 +62,9 @@ class Daemon:
     ) -> None:
         self._peripherals = peripherals
         self._heartbeat = heartbeat
-        self._events: queue.SimpleQueue[Edge | Progress | Captured | None] = queue.SimpleQueue()
+        self._events: queue.SimpleQueue[Edge | Progress | Filming | Captured | Glimpsed | None] = (
+            queue.SimpleQueue()
+        )
         self._machine, self._debouncer = Machine(), Debouncer()
         self._models = ThreadPoolExecutor(1, "models")
         self._shutter = ThreadPoolExecutor(1, "camera")
@@ -63,7 +81,11 @@ class Daemon:
         self._current: Turn | None = None
         self._recording = False
         self._speech: Audio | None = None
-        self._shown: Phase | None = None
+        self._shown: Pattern | None = None
+        self.sentry = sentry.Sentry(assistant, self.ringer, on_exchange)
+        self._glimpse: Cancellation | None = None
+        self._next_glimpse_at = 0.0
+        assistant.body.take_photo = self._take_photo
         peripherals.button.watch(lambda down: self._events.put(Edge(down, time.monotonic())))
 
     def stop(self) -> None:
@@ -73,13 +95,21 @@ class Daemon:
     def run(self) -> None:
         try:
             while self._step():
-                if not self._turns or time.monotonic() - self._turns[0].progressed_at < STALLED_SECONDS:
+                oldest = self._glimpse or next(iter(self._turns), None)
+                if not oldest or time.monotonic() - oldest.progressed_at < STALLED_SECONDS:
                     self._heartbeat()
         finally:
             self._apply([Command.STOP_RECORDING, Command.CANCEL], time.monotonic())
+            body = self._stage.assistant.body
+            body.outputs.close()  # Now, as a confirmed action may take seconds to end.
+            if self._glimpse:
+                self._glimpse.cancel()
             self.ringer.silence()
-            self._shutter.shutdown()
             self._models.shutdown()
+            self._shutter.shutdown()
+            body.outputs.close()
+            body.lookout.end()
+            body.take_photo = None
             self._stage.mouth.close()
 
     def _step(self) -> bool:
@@ -88,7 +118,8 @@ class Daemon:
         # A release that is still settling decides whether the press was a tap, so the machine waits for it.
         settling = self._debouncer.deadline < float("inf")
         pause = BUTTON_CHECK_SECONDS if self._debouncer.is_held else HEARTBEAT_SECONDS
-        deadline = self._debouncer.deadline if settling else min(self._machine.deadline, now + pause)
+        deadline = min(self._machine.deadline, now + pause, self._keep_watch(now))
+        deadline = self._debouncer.deadline if settling else deadline
         try:
             event = self._events.get(timeout=max(0, deadline - now))
         except queue.Empty:
@@ -105,10 +136,39 @@ class Daemon:
             self._on_progress(event)
         elif isinstance(event, Captured):
             self._photos_due -= 1
+        elif isinstance(event, Filming):
+            self._photos_due += 1
+            self._show_phase()
+            event.is_lit.set()
+        elif isinstance(event, Glimpsed):
+            self._glimpse, self._next_glimpse_at = None, time.monotonic() + sentry.FRAME_SECONDS
         return event is not None
+
+    def _keep_watch(self, now: float) -> float:
+        """Give the sentry the models if it is time and they are free. Returns when to ask again."""
+        if not self.sentry.has_work or self._glimpse or self._turns or self._machine.phase is not Phase.READY:
+            return float("inf")
+        if now < self._next_glimpse_at:
+            return self._next_glimpse_at
+        self._glimpse = Cancellation()
+        work = self._models.submit(self.sentry.work, self._glimpse)
+        work.add_done_callback(lambda work: self._events.put(Glimpsed()))
+        return float("inf")
+
+    def _take_photo(self) -> Image.Image | None:
+        """Called from the models' thread."""
+        self._events.put(Filming(is_lit := threading.Event()))
+        try:
+            if not is_lit.wait(LIGHT_SECONDS):
+                raise HardwareError("the light did not come on for the camera")
+            return self._shutter.submit(self._peripherals.camera.capture).result()
+        finally:
+            self._events.put(Captured())
 
     def _on_edges(self, edges: list[Edge]) -> None:
         for down, at in edges:
+            if down and self._glimpse:
+                self._glimpse.cancel()
             if down and self.ringer.silence():
                 self._machine.progress(Phase.DONE, at)  # It was speaking, so a tap only stops it.
             self._apply(self._machine.press(at) if down else self._machine.release(at), at)
@@ -165,6 +225,9 @@ class Daemon:
     def _show_phase(self) -> None:
         """The light is steady from before the microphone or the camera starts until both have stopped."""
         phase = Phase.LISTENING if self._recording or self._photos_due else self._machine.phase
-        if self._shown is not phase:
-            self._shown = phase
-            self._peripherals.light.show(Pattern[phase.name])
+        pattern = (
+            Pattern.WATCHING if phase is Phase.READY and self.sentry.is_watching else Pattern[phase.name]
+        )
+        if self._shown is not pattern:
+            self._shown = pattern
+            self._peripherals.light.show(pattern)

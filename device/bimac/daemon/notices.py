@@ -21,6 +21,9 @@ NOTICES = {
     "light": Text("My light isn't working.", "指示灯没有正常工作。"),
     "camera": Text("My camera isn't working.", "摄像头没有正常工作。"),
     "microphone": Text("My microphone isn't working.", "麦克风没有正常工作。"),
+    "outputs": Text(
+        "I can't drive one of my outputs. The log names it.", "有一个输出无法控制，详情请看日志。"
+    ),
     "settings": Text("My settings file has an error. The log names it.", "设置文件有误，详情请看日志。"),
     "power": Text("My power supply is too weak.", "电源供电不足。"),
     "heat": Text("I'm too hot, so I'll be slow.", "我太热了，反应会变慢。"),

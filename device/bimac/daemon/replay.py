@@ -1,9 +1,9 @@
-"""Presses through the real daemon in real time, with a photo and a recording as its peripherals."""
+"""Presses through the real daemon in real time, with photos and a recording as its peripherals."""
 
 import queue
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import numpy as np
@@ -13,10 +13,11 @@ from bimac.assistant import Assistant
 from bimac.audio import Audio
 from bimac.daemon.loop import Daemon
 from bimac.daemon.machine import TAP_SECONDS
+from bimac.daemon.sentry import AGREEING_FRAMES
 from bimac.errors import BimacError
 from bimac.exchange import Exchange
 from bimac.hardware.button import FakeButton
-from bimac.hardware.camera import FakeCamera
+from bimac.hardware.camera import ScriptedCamera
 from bimac.hardware.light import FakeLight, Pattern
 from bimac.hardware.microphone import FakeMicrophone
 from bimac.hardware.peripherals import Peripherals
@@ -49,7 +50,7 @@ def running(daemon: Daemon) -> Iterator[None]:
 
 
 def press(button: FakeButton, light: FakeLight, speech: Audio, confirm: bool) -> None:
-    """Hold the button while `speech` plays. With `confirm`, tap after the cue."""
+    """Hold the button while `speech` plays. With `confirm`, tap after each cue."""
 
     def hold(seconds: float) -> None:
         button.press()
@@ -57,19 +58,24 @@ def press(button: FakeButton, light: FakeLight, speech: Audio, confirm: bool) ->
         button.release()
 
     hold(max(end_of_speech(speech) + RELEASE_AFTER_SECONDS, TAP_SECONDS + 0.05))
-    if (
-        confirm
-        and light.wait_for(Pattern.CONFIRM, Pattern.READY, seconds=DEADLINE_SECONDS) is Pattern.CONFIRM
-    ):
+    ends = (Pattern.CONFIRM, Pattern.READY, Pattern.WATCHING)
+    while confirm and light.wait_for(*ends, seconds=DEADLINE_SECONDS) is Pattern.CONFIRM:
+        shown = len(light.shown)
         hold(TAP_SECONDS / 8)
+        light.wait_for_change(shown, seconds=DEADLINE_SECONDS)
 
 
 def replay(
-    assistant: Assistant, photo: Image.Image | None, speech: Audio, *, confirm: bool = False
-) -> Exchange:
-    button, light = FakeButton(), FakeLight()
-    peripherals = Peripherals(button, light, FakeCamera(photo), FakeMicrophone(speech), FakeSpeaker())
+    assistant: Assistant, photos: Sequence[Image.Image], speech: Audio, *, confirm: bool = False
+) -> list[Exchange]:
+    """The press takes the first photo, and each later look the next. A watch that ends adds an exchange."""
+    button, light, camera = FakeButton(), FakeLight(), ScriptedCamera(photos)
+    peripherals = Peripherals(button, light, camera, FakeMicrophone(speech), FakeSpeaker())
     finished: queue.SimpleQueue[Exchange] = queue.SimpleQueue()
-    with running(Daemon(assistant, peripherals, finished.put)):
+    daemon = Daemon(assistant, peripherals, finished.put)
+    with running(daemon):
         press(button, light, speech, confirm)
-        return finished.get(timeout=DEADLINE_SECONDS)
+        exchanges = [finished.get(timeout=DEADLINE_SECONDS)]
+        while daemon.sentry.has_work and photos and camera.taken <= len(photos) + AGREEING_FRAMES:
+            time.sleep(FRAME_SECONDS)
+    return exchanges if finished.empty() else [*exchanges, finished.get()]

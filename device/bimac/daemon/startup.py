@@ -59,7 +59,7 @@ def prove_healthy(assistant: Assistant, missing: dict[str, HardwareError]) -> No
         raise BimacError(f"this release cannot use the {' or the '.join(sorted(broken))}")
     exchange = Exchange("en")
     assistant.look(exchange, Image.linear_gradient("L").convert("RGB"))
-    assistant.understand(exchange, assistant.engine.voice.recite(TRIAL_REQUEST))
+    assistant.decide(exchange, assistant.engine.voice.recite(TRIAL_REQUEST))
     if exchange.call.args != TRIAL_ARGS:
         raise BimacError(f"this release took {TRIAL_REQUEST!r} for {exchange.call}")
 

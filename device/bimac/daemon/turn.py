@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from bimac.assistant import NO_PHOTO, NOT_CONFIRMED, Assistant
+from bimac.assistant import Assistant
 from bimac.audio import MAX_SECONDS, Audio
 from bimac.daemon.cues import CONFIRM_CUE, ERROR_CUE
 from bimac.daemon.head_start import HeadStart
@@ -22,12 +22,13 @@ from bimac.errors import HardwareError, InputError
 from bimac.exchange import Exchange
 from bimac.inference.runtime import Cancellation, CancelledError
 from bimac.language import Language, Text
+from bimac.plans.refusals import NO_PHOTO, NOT_CONFIRMED
 from bimac.skills.skill import Outcome, Proposal, Result
 
 log = logging.getLogger(__name__)
 
 TAP_TO_CONFIRM = Text("Tap to confirm.", "按一下确认。")
-CANCELLED = Result(Outcome.CANCELLED, Text("Cancelled. I did nothing.", "已取消，我什么也没做。"))
+CANCELLED = Result(Outcome.CANCELLED, Text("Cancelled. I didn't do it.", "已取消，我没有做。"))
 HELD_TOO_LONG = Result(
     Outcome.FAILED,
     Text(f"I can only listen for {MAX_SECONDS} seconds.", f"我一次最多只能听{MAX_SECONDS}秒。")
@@ -37,7 +38,6 @@ TOO_MANY_WORDS = Result(Outcome.FAILED, Text("That was too long for me.", "这�
 NO_MICROPHONE = Result(Outcome.FAILED, NOTICES["microphone"])
 NO_CAMERA = Result(Outcome.FAILED, NOTICES["camera"])
 FAULT = Text("Something went wrong. The log has the details.", "出错了，详情请看日志。")
-WENT_WELL = {Outcome.DONE, Outcome.HANDED_OFF, Outcome.QUEUED}
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,10 @@ class Turn:
     def run(self) -> None:
         self._progress()
         try:
-            self._reply(self._work())
+            result = self._work(self._listen)
+            while self._reply(result):
+                result = self._work(lambda: self._stage.assistant.act(self.exchange))
+            self._stage.assistant.tell_bad_news(self.exchange, lambda: self._speak(must_be_heard=True))
         except CancelledError:
             pass
         except Exception as error:
@@ -114,16 +117,19 @@ class Turn:
                 self._stage.on_exchange(self.exchange)
             self._report(Phase.READY)
 
-    def _work(self) -> Result:
+    def _listen(self) -> Result | Proposal:
+        try:
+            if photo := self._capture():
+                self._head_start.look(photo)
+        finally:
+            order = self._next_order()  # Even a fault is not spoken over the user.
+            self._released_at = order.at
+        return self._understand(order) or self._stage.assistant.act(self.exchange)
+
+    def _work(self, take_step: Callable[[], Result | Proposal]) -> Result:
         try:
             with self._cancellation.watch():
-                try:
-                    if photo := self._capture():
-                        self._head_start.look(photo)
-                finally:
-                    order = self._next_order()  # Even a fault is not spoken over the user.
-                    self._released_at = order.at
-                step = self._understand(order) or self._stage.assistant.act(self.exchange)
+                step = take_step()
         except InputError:
             return TOO_MANY_WORDS
         except CancelledError:
@@ -156,7 +162,8 @@ class Turn:
         if self._head_start.request is None:
             return NO_MICROPHONE
         self._stage.assistant.understand(self.exchange, self._head_start.request)
-        return CANCELLED if self._replaces_read_back and self.exchange.call.skill.name == "none" else None
+        asks_nothing = all(call.skill.name == "none" for call in self.exchange.plan.calls)
+        return CANCELLED if self._replaces_read_back and asks_nothing else None
 
     def _act_if_confirmed(self, proposal: Proposal) -> Result:
         def verdict() -> Command:
@@ -177,11 +184,12 @@ class Turn:
             log.exception("a confirmed action failed")
             return Result(Outcome.UNKNOWN, FAULT)
 
-    def _reply(self, result: Result) -> None:
-        self.exchange.conclude(result)
-        self._report(Phase.DONE if result.outcome in WENT_WELL else Phase.ERROR)
-        self._speak()
-        self._stage.assistant.tell_bad_news(self.exchange, lambda: self._speak(must_be_heard=True))
+    def _reply(self, result: Result) -> bool:
+        """Returns whether another step follows."""
+        goes_on = self._stage.assistant.conclude(self.exchange, result)
+        self._report(Phase.THINKING if goes_on else Phase.DONE if result.went_well else Phase.ERROR)
+        self._speak(must_be_heard=self.exchange.awaits)  # A question that is muted gets no answer.
+        return goes_on
 
     def _speak(self, must_be_heard: bool = False) -> None:
         """Say the latest thing in the exchange."""

@@ -1,6 +1,6 @@
 """The camera, whichever kind it is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -66,3 +66,18 @@ class FakeCamera:
 
     def capture(self) -> Image.Image | None:
         return self.photo
+
+
+@dataclass
+class ScriptedCamera:
+    """Each photo in turn, and then the last for ever."""
+
+    photos: Sequence[Image.Image]
+    taken: int = 0
+
+    def probe(self) -> None:
+        pass
+
+    def capture(self) -> Image.Image | None:
+        self.taken += 1
+        return self.photos[min(self.taken, len(self.photos)) - 1] if self.photos else None

@@ -17,6 +17,7 @@ class Pattern(Enum):
 
     READY = "#.............................", Colour(blue=True)
     LISTENING = "#", Colour(True, True, True)
+    WATCHING = "##########.#.#.", Colour(red=True, blue=True)
     THINKING = "####....", Colour(green=True, blue=True)
     CONFIRM = "#.#.......", Colour(red=True, green=True)
     DONE = "##############.", Colour(green=True)
@@ -95,3 +96,8 @@ class FakeLight:
             if not self._changed.wait_for(lambda: self.shown and self.shown[-1] in patterns, seconds):
                 raise TimeoutError(f"the light showed {self.shown}, and never one of {patterns}")
             return self.shown[-1]
+
+    def wait_for_change(self, shown: int, seconds: float) -> None:
+        with self._changed:
+            if not self._changed.wait_for(lambda: len(self.shown) > shown, seconds):
+                raise TimeoutError(f"the light stayed at {self.shown[-1]}")

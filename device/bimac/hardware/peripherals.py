@@ -5,11 +5,8 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, fields
 from functools import partial
 
-from msgspec.structs import replace
-
 from bimac.errors import HardwareError
-from bimac.hardware import vitals
-from bimac.hardware.boards import BOARDS, Board, LightWiring
+from bimac.hardware.boards import board_for
 from bimac.hardware.button import Button, GpioButton
 from bimac.hardware.camera import Camera, IsolatedCamera, find_camera
 from bimac.hardware.light import GpioLight, Light
@@ -37,16 +34,6 @@ class Peripherals:
             except HardwareError as error:
                 faults[part] = error
         return faults
-
-
-def board_for(settings: Settings) -> Board:
-    name = settings.hardware
-    board = BOARDS[("usb" if vitals.pi_model() else "laptop") if name == "auto" else name]
-    if board.button and settings.button_pin:
-        board = replace(board, button=replace(board.button, pin=settings.button_pin))
-    if settings.light_pin:
-        board = replace(board, light=LightWiring("led", (settings.light_pin,)))
-    return board
 
 
 @contextmanager

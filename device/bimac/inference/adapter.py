@@ -23,12 +23,32 @@ Array = Any
 STATE_SCALE = 0.2
 WORDING_BUCKETS = 1 << 15
 WORDED_CHOICE = 1.5
+# "And tell Sam" begins a step, where "and tell me" does not.
+PRONOUNS = {"me", "us", "him", "her", "them", "我", "他", "她"}
 
 
 def word_runs(words: Words) -> list[int]:
     """Each word and each pair of neighbours, hashed. The first few count again, as the opening."""
     padded = ["^", *(word for word in words if word[0].isalnum()), "$"]
     runs = {*padded, *map(" ".join, pairwise(padded)), *(f"^^{word}" for word in padded[1:3])}
+    return sorted(zlib.crc32(run.encode()) % WORDING_BUCKETS for run in runs)
+
+
+def joint_runs(words: Words, start: int) -> list[int]:
+    """The words on each side of a place where a step may start, and those that open the request, hashed."""
+    listed = list(words)
+    before, after = listed[:start], listed[start:]
+    runs = {
+        "bias",
+        *(f"<{' '.join(before[-size:])}" for size in (1, 2, 3)),
+        *(f">{' '.join(after[:size])}" for size in (1, 2, 3)),
+        f"{before[-1]}|{after[0]}",
+        f"{before[0]}>{after[0]}",
+        f"{after[0]} {'them' if PRONOUNS.intersection(after[1:3]) else 'a name'}",
+        f"{min(len(after), 6)} after",
+        *(f"near {word}" for word in after[:6]),
+        *(f"^{word}" for word in before[:4]),
+    }
     return sorted(zlib.crc32(run.encode()) % WORDING_BUCKETS for run in runs)
 
 
@@ -69,6 +89,10 @@ class Adapter:
         """What the photo alone suggests: people point at a meal to order it."""
         return self._rows("opinion.{}.glance", skills) @ glance
 
+    def thing_logits(self, glance: Array, shops: Sequence[str]) -> Array:
+        """Which shop sells what is in view."""
+        return self._rows("opinion.{}.thing", shops) @ glance
+
     def embed_call(self, skill: str, slots: Sequence[Slot], slot_names: Sequence[Floats]) -> Array:
         """The functional token, then one position a slot: its cue plus its name as ordinary text."""
         cues = [
@@ -98,6 +122,11 @@ class Adapter:
         if (worded := self.tensors.get(f"opinion.{slot.name}.worded")) is not None:
             named += WORDED_CHOICE * log_softmax(worded[:, word_runs(words)].sum(axis=1))
         return np.hstack([named, starts[slot.spans[:, 0]] + ends[slot.spans[:, 1]]])
+
+    def joint_opinion(self, slot: Slot, words: Words) -> Array:
+        """On where the last step starts, from the very words. One step alone scores 0."""
+        weights = self.tensors["opinion.joints"]
+        return np.array([0, *(weights[joint_runs(words, start)].sum() for start in slot.spans[:, 0])])
 
     @staticmethod
     def context(meanings: Floats) -> Floats:

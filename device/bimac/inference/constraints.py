@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bimac.language import HAN
+from bimac.parsing.joints import joints
 from bimac.parsing.recipients import email_addresses, phone_numbers
 from bimac.parsing.words import LETTER, Parser, Span, Words
 from bimac.skills.signature import Argument, Choice, Number, Query, Recipient, Said, Seen, Value, Whole
@@ -16,8 +17,10 @@ from bimac.skills.signature import Argument, Choice, Number, Query, Recipient, S
 UNSAID = "unsaid"
 IMPLIED = "implied"
 SEEN = "seen"
+ONE_STEP = "one_step"
 
 REFERENT = "this"
+LAST_STEP = "then"
 CONTACT_WORDS = 5
 CONTACT_WORD = re.compile(rf"[{HAN}.-]|{LETTER}+(?:'{LETTER}+)*")
 
@@ -72,6 +75,11 @@ def slots(argument: Argument, words: Words) -> list[Slot]:
             return [Slot(name, "choice", named, _array(list(parsed)), parsed)]
         case _:
             assert_never(argument)
+
+
+def last_step_slot(words: Words) -> Slot:
+    """It has no position of its own: the end of the request points, so that one step costs no more."""
+    return Slot(LAST_STEP, "", (ONE_STEP,), _array([Span(joint.end, len(words)) for joint in joints(words)]))
 
 
 def _array(spans: list[Span]) -> Spans:

@@ -1,30 +1,38 @@
-"""One request to one call, in two passes of the language model with the adapter on."""
+"""One step of a request to one call, in two passes of the language model with the adapter on."""
 
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from bimac.inference.adapter import Adapter, Prompt
-from bimac.inference.constraints import slots
+from bimac.inference.constraints import Slot, last_step_slot, slots
 from bimac.inference.decoder import Decoder
 from bimac.inference.eyes import Eyes, Pause, Sight
 from bimac.inference.filling import Call, Filler
 from bimac.inference.own_tokens import OwnTokens
 from bimac.inference.prompts import Prompter
+from bimac.inference.routing import (
+    NAMES_A_SHOP,
+    POINTS,
+    SHOPS,
+    STEP_PRIOR,
+    SURE_ENOUGH_TO_ACT,
+    Route,
+    choose_route,
+    choose_shop,
+)
 from bimac.inference.runtime import Floats, log_softmax
+from bimac.parsing.joints import joints
 from bimac.parsing.words import Words
 from bimac.skills import SKILLS, none
 from bimac.skills.signature import Glance, Poll, Question, focused_question
 from bimac.skills.skill import Skill
 
 ADAPTER_ON = np.ones(1, np.float32)
+ONE_WORD_TRUST = 0.5
 
-# Both were chosen on validation requests; see the adapter's model card.
-SECOND_OPINION = 1.5
-SURE_ENOUGH_TO_ACT = 0.9
-# A sentence embedding barely notices a "don't", so the model and the wording can each refuse alone.
-CLEAR_REFUSAL = 0.1
+Scored = dict[str, tuple[Slot, Floats]]
+"""By each slot's name, the slot and the logits of its options."""
 
 
 @dataclass(frozen=True)
@@ -36,22 +44,29 @@ class PhotoView:
         return self.sight[what] if isinstance(what, Glance) else self.eyes.detail(self.sight, what)
 
 
+@dataclass(frozen=True)
+class Reading:
+    """Words after the first pass. It holds until the model next reads anything else."""
+
+    words: Words
+    sight: Sight | None
+    prompt: Prompt
+    states: Floats
+    cached: int
+    """The length of the cache at its end."""
+
+
 class Decider:
     def __init__(self, model: Decoder, eyes: Eyes, prompter: Prompter, adapter: Adapter) -> None:
         self.model, self.eyes, self.prompter, self.adapter = model, eyes, prompter, adapter
-        self._decide_unseen = lru_cache(1)(lambda text: self._decide(text, None))
-        self._taught: tuple[Skill, ...] = ()
+        self.taught: tuple[Skill, ...] = ()
         self._own: OwnTokens | None = None
 
     def teach(self, skills: tuple[Skill, ...]) -> None:
         """Give the owner's skills their tokens, in place of any earlier ones."""
-        if skills != self._taught:
+        if skills != self.taught:
             self._own = OwnTokens(skills, self.prompter.sentences, self.adapter.tensors) if skills else None
-            self._taught = skills
-            self._decide_unseen.cache_clear()
-
-    def decide(self, text: str, sight: Sight | None) -> Call:
-        return self._decide(text, sight) if sight else self._decide_unseen(text)
+            self.taught = skills
 
     def anticipate(self, sight: Sight, pause: Pause) -> None:
         """Work out now whatever any request could want of the photo."""
@@ -60,61 +75,98 @@ class Decider:
             for what in filter(None, map(focused_question, skill.arguments)):
                 self.eyes.detail(sight, what, pause)
 
-    def needs_no_photo(self, text: str) -> bool:
-        """The sentence encoder is asked first, as the language model would lose its place in the glance."""
+    def may_ignore_photo(self, text: str) -> bool:
+        """By the sentence encoder alone, as the language model would lose its place in the glance."""
         prompt = self.prompter.prompt(words := Words.of(text), None)
-        odds = np.exp(log_softmax(self.adapter.meaning_logits(prompt.meanings[-1], list(SKILLS))))
-        likely = odds[[skill.ignores_photo for skill in SKILLS.values()]].sum() >= SURE_ENOUGH_TO_ACT
         if own := self._own and self._own.pick(words):
-            likely = own.ignores_photo
-        return bool(likely) and self.decide(text, None).skill.ignores_photo
+            return own.ignores_photo
+        odds = np.exp(log_softmax(self.adapter.meaning_logits(prompt.meanings[-1], list(SKILLS))))
+        return bool(odds[[skill.ignores_photo for skill in SKILLS.values()]].sum() >= SURE_ENOUGH_TO_ACT)
 
-    def _decide(self, text: str, sight: Sight | None) -> Call:
-        words = Words.of(text)
-        if not any(map(str.isalnum, words.folded)):
-            return Call(none.SKILL, {})
-        prompt = self.prompter.prompt(words, sight)
+    def decide(self, text: str, sight: Sight | None, skill: Skill | None = None) -> Call:
+        """Given a `skill`, only its arguments are left to decide."""
+        if not any(map(str.isalnum, text)):
+            return Call(none.SKILL, {}, request=text)
+        return self.call(self.read(text, sight), skill)
+
+    def read(self, text: str, sight: Sight | None) -> Reading:
+        prompt = self.prompter.prompt(words := Words.of(text), sight)
         self.eyes.rewind_to_glance(sight)
-        request_states = self.model.extend(self.adapter.embed_request(prompt), gate=ADAPTER_ON)
-        built_in = self._route(words, prompt, request_states)
-        skill = (self._own and self._own.pick(words, built_in)) or built_in
-        own = None if skill is built_in else self._own
+        states = self.model.extend(self.adapter.embed_request(prompt), gate=ADAPTER_ON)
+        return Reading(words, sight, prompt, states, self.model.length)
+
+    def call(self, reading: Reading, skill: Skill | None = None, *, is_step: bool = False) -> Call:
+        """`is_step` says that the words are one of several steps."""
+        route = Route(skill) if skill else self._route(reading, is_step)
+        call = self.fill(reading, route.skill, self.score(reading, route.skill))
+        if not skill and (shop := self._shop_for(call, reading)) is not call.skill:
+            call = self.fill(reading, shop, self.score(reading, shop))
+        return replace(call, confidence=route.confidence, doubts=route.doubts)
+
+    def last_step(self, reading: Reading) -> tuple[int, float] | None:
+        """The word at which the last of several steps would begin, and the odds that there are several."""
+        words, prompt = reading.words, reading.prompt
+        slot = last_step_slot(words)
+        if not len(slot.spans):
+            return None
+        own = self._own and self._own.pick(words)
+        if own and any(any(joints(Words.of(example))) for example in own.examples):
+            return None  # "Lock up and go" is one skill if the owner made it so.
+        keys = self.adapter.boundary_keys(prompt, reading.states)
+        logits = self.adapter.option_logits(slot, reading.states[-1], keys)
+        logits += self.adapter.option_opinion(slot, words, prompt.meanings)
+        odds = np.exp(log_softmax(logits + self.adapter.joint_opinion(slot, words)))
+        return int(slot.spans[odds[1:].argmax(), 0]), float(1 - odds[0])
+
+    def score(self, reading: Reading, skill: Skill) -> Scored:
+        """The signature forces everything but the picks, `<nexa_end>` included, so all slots share a pass."""
+        words, prompt = reading.words, reading.prompt
+        if not (open_slots := [slot for argument in skill.arguments for slot in slots(argument, words)]):
+            return {}
+        own = self._own if skill in self.taught else None
         adapter = Adapter({**self.adapter.tensors, **own.input_rows}) if own else self.adapter
-
-        # The signature forces everything but the picks, `<nexa_end>` included, so all slots share a pass.
-        open_slots = [slot for argument in skill.arguments for slot in slots(argument, words)]
+        names = [self.prompter.slot_name(slot) for slot in open_slots]
+        self.model.rewind(reading.cached)
+        states = self.model.extend(adapter.embed_call(skill.name, open_slots, names), gate=ADAPTER_ON)
+        keys = adapter.boundary_keys(prompt, reading.states)
         scored = {}
-        if open_slots:
-            names = [self.prompter.slot_name(slot) for slot in open_slots]
-            states = self.model.extend(adapter.embed_call(skill.name, open_slots, names), gate=ADAPTER_ON)
-            keys = self.adapter.boundary_keys(prompt, request_states)
-            for slot, state in zip(open_slots, states[1:], strict=True):
-                logits = self.adapter.option_logits(slot, state, keys)
-                logits += (
-                    own.option_opinion(skill, slot, words)
-                    if own
-                    else adapter.option_opinion(slot, words, prompt.meanings)
-                )
-                scored[slot.name] = slot, logits
-        return Filler(words, scored, PhotoView(self.eyes, sight) if sight else None).call(skill)
+        for slot, state in zip(open_slots, states[1:], strict=True):
+            opinion = (
+                own.option_opinion(skill, slot, words)
+                if own
+                else adapter.option_opinion(slot, words, prompt.meanings)
+            )
+            scored[slot.name] = slot, adapter.option_logits(slot, state, keys) + opinion
+        return scored
 
-    def _route(self, words: Words, prompt: Prompt, request_states: Floats) -> Skill:
-        names = list(SKILLS)
-        opinions = SECOND_OPINION * self.adapter.meaning_logits(prompt.meanings[-1], names)
-        opinions += self.adapter.glance_logits(prompt.meanings[0], names)
-        wording = self.adapter.wording_logits(words, names)
-        return choose_skill(self.adapter.skill_logits(request_states, names), opinions, wording)
+    def fill(self, reading: Reading, skill: Skill, scored: Scored) -> Call:
+        view = PhotoView(self.eyes, reading.sight) if reading.sight else None
+        return Filler(reading.words, scored, view).call(skill)
 
+    def opinions(self, reading: Reading) -> tuple[Floats, Floats, Floats]:
+        """On the skill: the language model's, the sentence encoder's, and the wording's."""
+        names, meanings = list(SKILLS), reading.prompt.meanings
+        encoded = self.adapter.meaning_logits(meanings[-1], names)
+        # One word gives the language model no sentence to read, so it has less of a say.
+        trust = ONE_WORD_TRUST if sum(word[0].isalnum() for word in reading.words) == 1 else 1
+        return (
+            trust * self.adapter.skill_logits(reading.states, names),
+            encoded + self.adapter.glance_logits(meanings[0], names),
+            self.adapter.wording_logits(reading.words, names),
+        )
 
-def choose_skill(logits: Floats, opinions: Floats, wording: Floats) -> Skill:
-    """The likeliest skill, except that a doubtful request must not send, buy or switch anything."""
-    together = logits + opinions + SECOND_OPINION * wording
-    best = list(SKILLS.values())[int(together.argmax())]
-    is_unrefused = min(_outward(logits), _outward(wording)) > CLEAR_REFUSAL
-    is_sure = _outward(together) >= SURE_ENOUGH_TO_ACT and is_unrefused
-    return best if is_sure or not best.confirms else none.SKILL
+    def _shop_for(self, call: Call, reading: Reading) -> Skill:
+        """Where the words only point at a thing, and name no shop, the photo counts for much more."""
+        is_open = call.skill.name in SHOPS and call.rests_on_photo and not call.args.get("address")
+        words = reading.words.folded
+        if not (is_open and reading.sight and POINTS.search(words)) or NAMES_A_SHOP.search(words):
+            return call.skill
+        return choose_shop(
+            *self.opinions(reading), self.adapter.thing_logits(reading.prompt.meanings[0], SHOPS)
+        )
 
-
-def _outward(logits: Floats) -> float:
-    """Doubt about which shop is settled by the read-back; doubt about acting at all is not."""
-    return float(np.exp(log_softmax(logits))[[skill.confirms for skill in SKILLS.values()]].sum())
+    def _route(self, reading: Reading, is_step: bool) -> Route:
+        logits, opinions, wording = self.opinions(reading)
+        built_in = choose_route(logits, opinions + STEP_PRIOR * is_step, wording)
+        own = self._own and self._own.pick(reading.words, built_in.skill)
+        return Route(own) if own else built_in

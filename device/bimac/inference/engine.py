@@ -13,6 +13,7 @@ from bimac.inference.decoder import Decoder
 from bimac.inference.eyes import Eyes
 from bimac.inference.hearing import Hearing
 from bimac.inference.lexicon import Lexicon
+from bimac.inference.planner import Planner
 from bimac.inference.prompts import Prompter
 from bimac.inference.runtime import THREADS
 from bimac.inference.sentences import SentenceEncoder
@@ -44,6 +45,10 @@ class Engine:
     def decider(self) -> Decider:
         adapter = Adapter(safetensors.numpy.load_file(self.bundle.file("adapter.safetensors")))
         return Decider(self.model, self.eyes, Prompter(self.model, self.sentences), adapter)
+
+    @cached_property
+    def planner(self) -> Planner:
+        return Planner(self.decider)
 
     @cached_property
     def lexicon(self) -> Lexicon:

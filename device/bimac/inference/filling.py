@@ -1,5 +1,6 @@
 """From the options that the model picked to the values of a call."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol, assert_never
@@ -26,6 +27,8 @@ from bimac.skills.signature import (
 )
 from bimac.skills.skill import Args, Skill
 
+VERB_AND_NAME = re.compile(r"(?i:text|message|email|tell) (?!This|That|It\b|Me\b)([A-Z][a-z]+)\W*")
+
 
 @dataclass(frozen=True)
 class Call:
@@ -35,6 +38,17 @@ class Call:
     """It is about something to be seen, which the words do not name."""
     seen: frozenset[str] = frozenset()
     """The arguments whose values came from the photo."""
+    request: str = ""
+    """The words of this step."""
+    said: frozenset[str] = frozenset()
+    """The arguments whose values the model pointed at in those words."""
+    given: frozenset[str] = frozenset()
+    """The arguments that the owner added or corrected afterwards."""
+    handed_on: frozenset[str] = frozenset()
+    """The arguments whose values came from an earlier step."""
+    confidence: float = 1.0
+    doubts: tuple[Skill, ...] = ()
+    """What to ask about, in place of acting."""
 
     def __str__(self) -> str:
         """In the paper's notation, if its token has a number."""
@@ -57,6 +71,7 @@ class Filler:
         self._scored = scored
         self._view = view
         self._left_to_photo: set[str] = set()
+        self._said: set[str] = set()
 
     def call(self, skill: Skill) -> Call:
         args = {argument.name: self._value(argument) for argument in skill.arguments}
@@ -67,7 +82,9 @@ class Filler:
         }
         rests_on_photo = skill.needs_photo or (bool(seeable) and seeable <= self._left_to_photo)
         seen = frozenset(self._left_to_photo if self._view else ())
-        return Call(skill, skill.refine(args, seen), rests_on_photo, seen)
+        return Call(
+            skill, skill.refine(args, seen), rests_on_photo, seen, self._words.text, frozenset(self._said)
+        )
 
     def _value(self, argument: Argument) -> Value:
         match argument:
@@ -84,7 +101,7 @@ class Filler:
                 said = self._quote(name)
                 return default if said == "" else said
             case Recipient(name):
-                return self._quote(name)
+                return self._quote(name) or self._only_name(name)
             case Choice():
                 return self._choice(argument)
             case _:
@@ -96,13 +113,22 @@ class Filler:
         if within:
             inside = (slot.spans[:, 0] >= within.start) & (slot.spans[:, 1] <= within.end)
         allowed = np.flatnonzero(np.hstack([[option != never for option in slot.named], inside]))
-        return slot[int(allowed[logits[allowed].argmax()])]
+        picked = slot[int(allowed[logits[allowed].argmax()])]
+        if picked not in (UNSAID, SEEN) and name != REFERENT:
+            self._said.add(name)
+        return picked
 
     def _quote(self, name: str) -> Value:
         picked = self._pick(name)
         if isinstance(picked, str):
             return ""
         return self._scored[name][0].parsed.get(picked, self._words.quote(picked))
+
+    def _only_name(self, name: str) -> str:
+        """To the sentence encoder, a short name with no words after it can look like "this"."""
+        if found := VERB_AND_NAME.fullmatch(self._words.text):
+            self._said.add(name)
+        return found[1] if found else ""
 
     def _see(self, name: str, what: Glance | Question | None) -> str:
         if what is None:

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from bimac.inference.eyes import Eyes, Sight
+from bimac.inference.eyes import Eyes, Pause, Sight, carry_on
+from bimac.legibility import is_blurred, is_dark
 from bimac.photo import as_jpeg
-from bimac.skills.signature import Glance
+from bimac.skills.signature import Glance, Question
 
 
 @dataclass(frozen=True)
@@ -34,3 +35,10 @@ class SeenPhoto:
 
     def ask(self, question: str, max_tokens: int) -> tuple[str, bool]:
         return self.eyes.answer(self.sight, question, max_tokens)
+
+    def quote(self, question: Question, max_tokens: int) -> tuple[str, bool]:
+        return self.eyes.quote(self.sight, question, max_tokens)
+
+
+def see(eyes: Eyes, photo: Image.Image, pause: Pause = carry_on) -> SeenPhoto:
+    return SeenPhoto(photo, eyes.look(photo, pause), eyes, is_dark(photo), is_blurred(photo))

@@ -9,7 +9,7 @@ from werkzeug.exceptions import HTTPException
 from bimac.contacts.importing import MAX_MEGABYTES
 from bimac.errors import BimacError
 from bimac.home import Home
-from bimac.page import access, lists, setup
+from bimac.page import access, lists, routines, setup
 from bimac.page.wording import choose_language, words
 
 MAX_UPLOAD_BYTES = (MAX_MEGABYTES + 1) * 1_000_000
@@ -37,6 +37,6 @@ def create_app(home: Home) -> Flask:
         code = error.code or 500
         return render_template("problem.html", problem=words(f"error.{code}", fallback=error.name)), code
 
-    for part in (access, lists, setup):
+    for part in (access, lists, routines, setup):
         app.register_blueprint(part.routes)
     return app

@@ -24,6 +24,7 @@ SHOWN_AT = {
     "register": "/register",
     "contacts": "/contacts",
     "timers": "/outbox",
+    "routines": "/routines",
 }
 
 
@@ -42,7 +43,7 @@ def history() -> str:
     return listing(store.history, latest=latest)
 
 
-@routes.get("/<any(links, notes, register):name>")
+@routes.get("/<any(links, notes, register, routines):name>")
 def plain(name: str) -> str:
     return listing(g.home.store.owners_data[name])
 

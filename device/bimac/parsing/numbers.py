@@ -62,6 +62,7 @@ DURATION_JOINT = re.compile(r",? ?(?:and |零|又)?")
 PERCENTAGE = re.compile(
     rf"(?P<half>\bhalf(?:way)?\b|一半)|(?P<all>百分之?百)|(?P<number>{NUMBER})(?P<tenths>成)?"
 )
+ANGLE = re.compile(rf"(?P<number>{NUMBER}) ?(?:degrees?|°|度)")
 
 
 def counts(text: str) -> Iterator[Found]:
@@ -100,6 +101,12 @@ def percentages(text: str) -> Iterator[Found]:
             percent = 50 if match["half"] else 100
         if 0 <= percent <= 100:
             yield Found(Span(*match.span()), round(percent))
+
+
+def angles(text: str) -> Iterator[Found]:
+    for match in ANGLE.finditer(text):
+        if 0 <= (degrees := _value(match["number"])) <= 360:
+            yield Found(Span(*match.span()), round(degrees))
 
 
 def _unit(part: re.Match[str]) -> int:

@@ -27,7 +27,11 @@ DIGIT_NAMES = {
 }
 _NAME = "|".join(DIGIT_NAMES)
 WRITTEN_NUMBER = re.compile(r"(?<![a-z\d])\+?(?:\(\d+\) ?)?\d+(?:(?:[-.]|,? | - | ?\(\d+\) ?|,)\d+)*")
-SPOKEN_NUMBER = re.compile(rf"(?<![a-z])(?:{_NAME})(?:[-, ]*(?:{_NAME})){{4,}}(?![a-z])")
+TIMES = {"": 1, "double": 2, "triple": 3}
+SPOKEN_DIGIT = re.compile(rf"(?:(double|triple) )?({_NAME})")
+SPOKEN_NUMBER = re.compile(
+    rf"(?<![a-z]){SPOKEN_DIGIT.pattern}(?:[-, ]*{SPOKEN_DIGIT.pattern}){{4,}}(?![a-z])"
+)
 
 _LOCAL_PART = r"[a-z0-9_]+(?:(?:[-._]| dot | underscore )[a-z0-9]+)*"
 _DOMAIN = r"[a-z0-9-]+(?:(?:\.| dot | ?点 ?)[a-z0-9-]+)*(?:\.| dot | ?点 ?)[a-z]{2,}"
@@ -53,7 +57,7 @@ def phone_numbers(text: str) -> Iterator[Found]:
             ):
                 yield Found(characters, number.replace(",", ""))
     for match in SPOKEN_NUMBER.finditer(text):
-        number = "".join(DIGIT_NAMES[name] for name in re.findall(_NAME, match[0]))
+        number = "".join(DIGIT_NAMES[name] * TIMES[times] for times, name in SPOKEN_DIGIT.findall(match[0]))
         if len(number) <= LONGEST_NUMBER:
             yield Found(Span(*match.span()), number)
 

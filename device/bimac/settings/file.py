@@ -8,7 +8,7 @@ import tempfile
 import threading
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 import tomlkit
@@ -16,6 +16,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from bimac.errors import SettingsError
 from bimac.settings.keys import KEYS, SECTIONS
+from bimac.settings.outputs import Name, Output
 from bimac.settings.schema import Settings
 from bimac.system import paths
 
@@ -62,7 +63,8 @@ class SettingsFile:
 
     def _checked(self, document: tomlkit.TOMLDocument) -> Settings:
         try:
-            return msgspec.convert(_from_card() | document.unwrap(), Settings)
+            _check_outputs(values := _from_card() | document.unwrap())
+            return msgspec.convert(values, Settings)
         except msgspec.ValidationError as error:
             raise SettingsError(f"{self.path}: {_with_fix(str(error))}") from None
 
@@ -77,15 +79,34 @@ def _from_card() -> dict[str, Any]:
     return dict(json.loads(paths.CARD_SETTINGS.read_bytes())) if paths.CARD_SETTINGS.exists() else {}
 
 
+def _check_outputs(values: Mapping[str, Any]) -> None:
+    """One at a time, since msgspec would not say which it is."""
+    outputs = values.get("outputs", {})
+    if not isinstance(outputs, dict) or not all(isinstance(each, dict) for each in outputs.values()):
+        raise msgspec.ValidationError("give each output a section of its own, written [outputs.NAME]")
+    for name, output in outputs.items():
+        try:
+            msgspec.convert(name, Name)
+            msgspec.convert(output, Output)
+        except msgspec.ValidationError as error:
+            problem = str(error).replace("`$.", "`")
+            if choice := re.fullmatch(r"Invalid enum value .* - at `(\w+)`", problem):
+                options = ", ".join(map(json.dumps, get_args(Output.__annotations__[choice[1]])))
+                problem = f"`{choice[1]}` must be one of {options}"
+            raise msgspec.ValidationError(f"[outputs.{name}] {problem}") from None
+
+
 def _with_fix(complaint: str) -> str:
     problem, _, place = complaint.partition(" - at `$.")
+    if not place and "output" in problem and not problem.startswith("Object"):
+        return problem
     path = re.split(r"[\[`]", place)[0]
     if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", problem, re.DOTALL):
         path = f"{path}.{unknown[1]}".lstrip(".")
         # A top-level key that is written below a [section] lands inside that section.
         if unknown[1] in KEYS:
             return f"`{path}` is not a setting; move `{unknown[1]}` above the first [section]"
-        near = difflib.get_close_matches(path, [*KEYS, *SECTIONS], 1)
+        near = difflib.get_close_matches(path, [*KEYS, *SECTIONS, "outputs"], 1)
         return f"`{path}` is not a setting; " + (f"did you mean `{near[0]}`?" if near else "remove it")
     if path in KEYS:
         return f"`{path}` must be {KEYS[path].must_be}"

@@ -43,6 +43,8 @@ def _keys(struct: inspect.Type, section: str = "") -> Iterator[Key]:
         kind = field.type
         if isinstance(kind, inspect.StructType):
             yield from _keys(kind, field.name)
+        elif isinstance(kind, inspect.DictType):
+            continue  # The outputs have names of the owner's, and stay in the file.
         elif isinstance(kind, inspect.Metadata):
             must_be = (kind.extra_json_schema or {})["description"]
             yield Key(section, field.name, kind.type, must_be, secret=bool(kind.extra), options=())

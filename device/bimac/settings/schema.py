@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from bimac.language import Language
+from bimac.settings.outputs import Name, Output
 
 _ADDRESS = r"https?://[\w.{}\[\]:-]+"
 
@@ -126,6 +127,7 @@ class Settings(Section, frozen=True):
     log_level: Literal["info", "debug"] = "info"
     page_host: Host = "0.0.0.0"
     page_port: Port = 8484
+    watch_minutes: Annotated[int, Meta(ge=1, le=720, description="from 1 to 720, without quotes")] = 30
     defaults: Defaults = Defaults()
     email: Smtp = Smtp()
     sms_gateway: SmsGateway = SmsGateway()
@@ -134,3 +136,9 @@ class Settings(Section, frozen=True):
     shops: Shops = Shops()
     home_assistant: HomeAssistant = HomeAssistant()
     push: Push = Push()
+    outputs: dict[Name, Output] = {}
+
+    def __post_init__(self) -> None:
+        pins = [output.pin for output in self.outputs.values()]
+        if len(set(pins)) < len(pins):
+            raise ValueError("two outputs have the same `pin`")

@@ -4,6 +4,7 @@ from bimac.skills import (
     amazon_purchase,
     animal_care,
     answer,
+    correct,
     doordash_order,
     google_search,
     home_control,
@@ -15,12 +16,18 @@ from bimac.skills import (
     read_text,
     recall,
     remember,
+    repeat,
+    run_routine,
+    save_routine,
     send_email,
     send_text_message,
+    set_output,
     set_timer,
     set_volume,
     smart_recycle,
+    stop_watching,
     tell_time,
+    watch,
 )
 from bimac.skills.skill import Skill
 
@@ -47,5 +54,12 @@ SKILLS: dict[str, Skill] = {
         home_control,
         pair_phone,
         none,
+        correct,
+        repeat,
+        set_output,
+        watch,
+        stop_watching,
+        save_routine,
+        run_routine,
     )
 }

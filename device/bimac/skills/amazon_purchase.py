@@ -1,3 +1,4 @@
+from bimac.language import Text
 from bimac.skills.shared.shopping import propose_link
 from bimac.skills.signature import Choice, Glance, Said
 from bimac.skills.skill import Skill
@@ -9,12 +10,15 @@ CATEGORIES = (
 
 SKILL = Skill(
     name="amazon_purchase",
+    purpose=Text("find it in a shop", "在商店里找它"),
     arguments=(
         Said("product_description", else_seen=Glance.DESCRIPTION),
         Choice("product_category", CATEGORIES),
     ),
     examples=("Get me a desk lamp from Amazon", "在亚马逊上买个同款"),
     confirms=True,
+    rehearses=True,
+    informs=True,
     # The link searches every department: a wrong category would hide the product.
     act=lambda args, context: propose_link("goods", args, "product_description", context),
 )

@@ -1,3 +1,4 @@
+import re
 from dataclasses import dataclass
 from functools import cache
 
@@ -69,16 +70,23 @@ def act(args: Args, context: Context) -> Result:
         f"For the {name.en}: {' '.join(part.en for part in parts)}",
         f"关于{name.zh}：{''.join(part.zh for part in parts)}",
     )
+    # "Can he eat this?" gets the animal's diet, which says nothing of the thing in view.
+    if context.scene and re.search(
+        r"(?i)\b(?:this|these|that)\W*$|\bis (?:this|it)\b|这[个些种]", context.request
+    ):
+        reply = CANNOT_VOUCH + reply if asks_if_safe(context) else reply
     return Result(Outcome.DONE if entry else Outcome.FAILED, reply)
 
 
 SKILL = Skill(
     name="animal_care",
+    purpose=Text("give advice on animal care", "给饲养建议"),
     arguments=(
         Said("animal_type", else_seen=ANIMAL),
         Choice("care_type", ("feeding", "grooming", "exercise", OVERVIEW)),
     ),
     examples=("What can a rabbit safely eat?", "仓鼠需要多少运动"),
+    informs=True,
     act=act,
     refine=refine,
 )

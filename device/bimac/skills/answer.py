@@ -55,8 +55,10 @@ def _answer_in_chinese(question: str, context: Context) -> Result:
 
 SKILL = Skill(
     name="answer",
+    purpose=Text("answer from the photo", "看照片回答"),
     arguments=(Whole("question"),),
     examples=("What colour is the thing on the left?", "桌子上放着什么东西"),
     needs_photo=True,
+    informs=True,
     act=act,
 )

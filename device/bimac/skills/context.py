@@ -2,19 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from bimac.language import Language, Text
 from bimac.settings.schema import Settings
-from bimac.skills.signature import Value
+from bimac.skills.body import Body, Deferred
+from bimac.skills.signature import Question, Value
 from bimac.store import Store
+from bimac.store.routines import SavedStep
 
 
 class Scene(Protocol):
     """The photo, and what the frozen model makes of it, in English."""
+
+    @property
+    def photo(self) -> Image.Image: ...
 
     @property
     def name(self) -> str: ...
@@ -30,6 +36,9 @@ class Scene(Protocol):
     def ask(self, question: str, max_tokens: int) -> tuple[str, bool]:
         """The answer, and whether it ended before the limit."""
 
+    def quote(self, question: Question, max_tokens: int) -> tuple[str, bool]:
+        """The same, for an answer that runs from its lead's opening quotation mark to a closing one."""
+
 
 class Lexicon(Protocol):
     def embed(self, text: str) -> NDArray[np.float32]:
@@ -37,6 +46,11 @@ class Lexicon(Protocol):
 
     def translate(self, name: str, into: Language) -> str:
         """A thing's name, or `name` itself if the dictionary lacks it."""
+
+
+class Reply(NamedTuple):
+    words: str
+    secret: str = ""
 
 
 @dataclass(frozen=True)
@@ -49,6 +63,13 @@ class Context:
     lexicon: Lexicon
     settings: Settings
     store: Store
+    body: Body
+    handed_on: frozenset[str] = frozenset()
+    """The arguments whose values came from an earlier step."""
+    then: Deferred | None = None
+    """The step that waits for this one's condition."""
+    last_reply: Reply | None = None
+    steps_that_worked: tuple[SavedStep, ...] = ()
 
     @property
     def photo(self) -> Scene:

@@ -15,7 +15,7 @@ PLACE = re.compile(
     r"\d|\b(?:street|road|avenue|lane|drive|way|office|home|work|school|hotel)\b|[路街号楼室家]|公司|学校|小区|宿舍"
 )
 # A bare address is no request, so the model files it under one of these.
-BARE_ADDRESS_ROUTES = {"none", "doordash_order", "google_search", "remember", "recall"}
+BARE_ADDRESS_ROUTES = {"none", "correct", "doordash_order", "google_search", "remember", "recall"}
 
 
 def read_address(transcript: str, routed: str) -> str | None:
@@ -35,8 +35,11 @@ def act(args: Args, context: Context) -> Step:
 
 SKILL = Skill(
     name="doordash_order",
+    purpose=Text("order a meal", "点外卖"),
     arguments=(Said("food_description", else_seen=Glance.DESCRIPTION), Said("address")),
     examples=("Have a pad thai delivered to 8 Mill Lane", "点一份这个外卖送到公司"),
     confirms=True,
+    rehearses=True,
+    informs=True,
     act=act,
 )

@@ -58,15 +58,18 @@ def act(args: Args, context: Context) -> Result:
     # The source may be right about the thing that was named, and the name wrong.
     if "search_query" in context.seen and (asks_if_safe(context) or (hit and is_about_safety(hit.text))):
         reply = CANNOT_VOUCH + reply
+    content = reply[context.language] if hit else ""
     url = f"https://www.google.com/search?{urlencode({'q': query})}"
     reply += Text("The Google link is on the phone page.", "谷歌搜索链接在手机页面上。")
     reply += hand_off(context, "search", query, url)
-    return Result(Outcome.DONE if hit else Outcome.HANDED_OFF, reply, link=url)
+    return Result(Outcome.DONE if hit else Outcome.HANDED_OFF, reply, link=url, content=content)
 
 
 SKILL = Skill(
     name="google_search",
+    purpose=Text("search the web", "上网搜索"),
     arguments=(Query("search_query"),),
     examples=("Look up who designed this", "查一下它的产地"),
+    informs=True,
     act=act,
 )

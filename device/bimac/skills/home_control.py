@@ -1,4 +1,6 @@
 import re
+from dataclasses import replace
+from functools import partial
 
 from bimac.language import Text
 from bimac.parsing.words import fold
@@ -6,8 +8,9 @@ from bimac.services.home_assistant import converse
 from bimac.services.network import ServiceError, UncertainError
 from bimac.settings.schema import DeviceKind
 from bimac.skills.context import Context
+from bimac.skills.shared.switching import state_in
 from bimac.skills.signature import Whole
-from bimac.skills.skill import Args, Outcome, Proposal, Result, Skill, Step, sentence
+from bimac.skills.skill import Args, Check, Outcome, Proposal, Result, Skill, Step, sentence
 
 KINDS: dict[DeviceKind, str] = {
     "light": r"\b(?:lights?|lamps?|lighting)\b|灯",
@@ -23,6 +26,14 @@ KINDS: dict[DeviceKind, str] = {
 MORE_THAN_ONE = re.compile(
     r"\b(?:and|then|also|plus|but|except|everything|with)\b|[,;&]|[.。]\s*\S|[和跟与并再及还、]|然后|除了|顺便"
 )
+RELATIVE = re.compile(r"\b(?:toggle|more|less|up|down|by|bit|for|\w+er)\b|[点些调再换大小秒分]")
+QUESTIONS: dict[DeviceKind, str] = {
+    "light": "Is the light on?",
+    "fan": "Is the fan spinning?",
+    "blind": "Are the curtains open?",
+    "television": "Is the television on?",
+    "door": "Is the door open?",
+}
 NOT_SET_UP = Text(
     "I can't control your home until Home Assistant is set up. Add its address and token on the phone page.",
     "还没有设置Home Assistant，所以我控制不了家里的设备。请在手机页面上填写它的地址和令牌。",
@@ -30,8 +41,12 @@ NOT_SET_UP = Text(
 LONGEST_REPLY = 300
 
 
+def kinds_in(command: str) -> set[DeviceKind]:
+    return {kind for kind, names in KINDS.items() if re.search(names, fold(command))}
+
+
 def is_allowed(command: str, allowed: tuple[DeviceKind, ...]) -> bool:
-    named = {kind for kind, names in KINDS.items() if re.search(names, fold(command))}
+    named = kinds_in(command)
     return bool(named) and named <= set(allowed) and not MORE_THAN_ONE.search(fold(command))
 
 
@@ -61,21 +76,36 @@ def carry_out(command: str, context: Context) -> Result:
     )
 
 
+def check_for(command: str, context: Context) -> Check:
+    """Setting a light or a fan on or off twice is harmless. A door, or "a bit brighter", is not."""
+    kinds, state = kinds_in(command), state_in(command)
+    if len(kinds) != 1 or not state or (kind := kinds.pop()) not in QUESTIONS:
+        return Check("", True)
+    is_repeatable = kind in ("light", "fan") and not RELATIVE.search(fold(command))
+    retry = partial(carry_out, command, context) if is_repeatable else None
+    return Check(QUESTIONS[kind], state == "on", retry=retry)
+
+
 def act(args: Args, context: Context) -> Step:
     command, server = str(args["command"]), context.settings.home_assistant
     if not server.url:
         return Result(Outcome.FAILED, NOT_SET_UP)
-    if is_allowed(command, server.allowed):
-        return carry_out(command, context)
+
+    def carry_out_and_check() -> Result:
+        result = carry_out(command, context)
+        return replace(result, check=check_for(command, context)) if result.went_well else result
+
     read_back = Text(sentence(f"For your home, {command}"), sentence(f"智能家居指令，{command}", "。"))
-    return Proposal(read_back, lambda: carry_out(command, context))
+    return Proposal(read_back, carry_out_and_check, needs_tap=not is_allowed(command, server.allowed))
 
 
 SKILL = Skill(
     name="home_control",
+    purpose=Text("control your home", "控制家里的设备"),
     arguments=(Whole("command"),),
     examples=("Switch off the porch light", "把走廊的灯打开"),
     confirms=True,
     ignores_photo=True,
+    rehearses=True,
     act=act,
 )

@@ -15,8 +15,11 @@ def act(args: Args, context: Context) -> Proposal:
 
 SKILL = Skill(
     name="instacart_shopping",
+    purpose=Text("order groceries", "买生鲜"),
     arguments=(Said("product_name", else_seen=Glance.NAME), Number("number_of_order", counts, default=1)),
     examples=("Add four lemons to my grocery order", "从超市买两盒牛奶"),
     confirms=True,
+    rehearses=True,
+    informs=True,
     act=act,
 )

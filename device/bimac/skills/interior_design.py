@@ -76,7 +76,9 @@ def act(args: Args, context: Context) -> Result:
 
 SKILL = Skill(
     name="interior_design",
+    purpose=Text("give decorating advice", "给装修建议"),
     arguments=(Said("room_type", else_seen=ROOM), Said("design_request")),
     examples=("How could I make this space feel cosier?", "这个房间怎么改成北欧风"),
+    informs=True,
     act=act,
 )

@@ -55,7 +55,7 @@ def act(args: Args, context: Context) -> Result:
     # A lost thing is not in the photo, unless the owner showed one like it.
     shown = kind == "found" or "item_name" in context.seen
     report = str(args["message_content"]) if shown else context.request
-    register.add(kind, str(args["item_name"]), report, context.jpeg() if shown else None)
+    row = register.add(kind, str(args["item_name"]), report, context.jpeg() if shown else None)
 
     item = context.named(args, "item_name")
     reply = Text(f"I registered the {item} as {kind}.", f"已登记{IN_CHINESE[kind]}的{item}。")
@@ -67,11 +67,12 @@ def act(args: Args, context: Context) -> Result:
         )
     elif kind == "lost":
         reply += Text("Nothing like it has been found so far.", "目前还没有人捡到类似的东西。")
-    return Result(Outcome.DONE, reply)
+    return Result(Outcome.DONE, reply, made=(register.name, row))
 
 
 SKILL = Skill(
     name="lost_and_found",
+    purpose=Text("register it as lost or found", "登记失物"),
     arguments=(Said("item_name", else_seen=OBJECT), Whole("message_content", and_seen=Glance.DESCRIPTION)),
     examples=("Somebody left this on the bench, log it as found", "我的雨伞丢了，帮我登记一下"),
     act=act,

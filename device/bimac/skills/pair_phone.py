@@ -22,5 +22,10 @@ def act(args: Args, context: Context) -> Result:
 
 
 SKILL = Skill(
-    name="pair_phone", arguments=(), examples=("Pair my phone", "配对我的手机"), ignores_photo=True, act=act
+    name="pair_phone",
+    purpose=Text("pair a phone", "配对手机"),
+    arguments=(),
+    examples=("Pair my phone", "配对我的手机"),
+    ignores_photo=True,
+    act=act,
 )

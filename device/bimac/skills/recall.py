@@ -32,8 +32,10 @@ def act(args: Args, context: Context) -> Result:
 
 SKILL = Skill(
     name="recall",
+    purpose=Text("look in your notes", "查笔记"),
     arguments=(Whole("query"),),
     examples=("Where did I put the spare key?", "我的护照放在哪儿了"),
     ignores_photo=True,
+    informs=True,
     act=act,
 )

@@ -13,16 +13,20 @@ def act(args: Args, context: Context) -> Result:
     subject, caption = (scene.name, scene.caption) if scene else ("", "")
     # Embedded apart, since the photo may have nothing to do with the words.
     embeddings = [context.lexicon.embed(text) for text in (note, subject, caption) if text]
-    context.store.notes.add(note, subject, caption, embeddings, context.jpeg())
+    made = "notes", context.store.notes.add(note, subject, caption, embeddings, context.jpeg())
     if note:
-        return Result(Outcome.DONE, Text(sentence(f"Noted, {note}"), sentence(f"记下了，{note}", "。")))
+        reply = Text(sentence(f"Noted, {note}"), sentence(f"记下了，{note}", "。"))
+        return Result(Outcome.DONE, reply, made=made)
     name = context.local(subject)
-    return Result(Outcome.DONE, Text(f"I kept the photo of the {name}.", f"已保存这张{name}的照片。"))
+    return Result(
+        Outcome.DONE, Text(f"I kept the photo of the {name}.", f"已保存这张{name}的照片。"), made=made
+    )
 
 
 SKILL = Skill(
     name="remember",
-    arguments=(Said("note"),),
+    purpose=Text("take a note", "记笔记"),
+    arguments=(Said("note", else_result=True),),
     examples=("Remember that the spare key is in the blue jar", "记一下护照在书桌抽屉里"),
     act=act,
 )

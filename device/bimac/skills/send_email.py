@@ -19,6 +19,8 @@ POINTS_AT_PHOTO = re.compile(
 
 def is_about_photo(args: Args, context: Context) -> bool:
     """Only the words around the message count: "the photo was lovely" attaches nothing."""
+    if "message_body" in context.handed_on:
+        return False
     frame = context.request
     for value in filter(None, args.values()):
         frame = frame.replace(str(value), " ")
@@ -62,12 +64,14 @@ def act(args: Args, context: Context) -> Step:
 
 SKILL = Skill(
     name="send_email",
+    purpose=Text("send an email", "发邮件"),
     arguments=(
         Recipient("recipient_email", email_addresses),
         Said("subject", else_seen=Glance.NAME),
-        Said("message_body", else_seen=Glance.DESCRIPTION),
+        Said("message_body", else_seen=Glance.DESCRIPTION, else_result=True),
     ),
     examples=("Email this to ana@example.com, titled Broken hinge", "把这个用邮件发给小李，主题是样品"),
     confirms=True,
+    rehearses=True,
     act=act,
 )

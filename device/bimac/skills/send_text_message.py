@@ -35,11 +35,13 @@ def act(args: Args, context: Context) -> Step:
 
 SKILL = Skill(
     name="send_text_message",
+    purpose=Text("send a text", "发短信"),
     arguments=(
-        Said("message_content", else_seen=Glance.DESCRIPTION),
+        Said("message_content", else_seen=Glance.DESCRIPTION, else_result=True),
         Recipient("phone_number", phone_numbers),
     ),
     examples=("Text Sam that the bus is late", "给妈妈发短信说我快到了"),
     confirms=True,
+    rehearses=True,
     act=act,
 )

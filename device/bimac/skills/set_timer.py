@@ -4,14 +4,14 @@ from bimac.parsing.words import fold
 from bimac.skills.context import Context
 from bimac.skills.shared.dates import length
 from bimac.skills.signature import Number, Value
-from bimac.skills.skill import Args, Missing, Outcome, Result, Skill, Step
+from bimac.skills.skill import Args, Missing, Outcome, Proposal, Result, Skill, Step
 
 LONGEST_DAYS = 7
 
 
 def read_length(transcript: str, routed: str) -> Value | None:
     found = [each.value for each in durations(fold(transcript))]
-    return found[-1] if found and routed in ("none", "set_timer", "tell_time") else None
+    return found[-1] if found and routed in ("none", "correct", "set_timer", "tell_time") else None
 
 
 def act(args: Args, context: Context) -> Step:
@@ -23,17 +23,24 @@ def act(args: Args, context: Context) -> Step:
             Outcome.FAILED,
             Text(f"A timer can run for {LONGEST_DAYS} days at most.", f"计时器最长只能设{LONGEST_DAYS}天。"),
         )
-    context.store.timers.start(seconds, context.language)
-    reply = Text(f"Timer set for {length(seconds).en}.", f"已开始计时{length(seconds).zh}。")
-    if not context.store.is_running("daemon"):
-        reply += Text("It can't ring until the daemon is running.", "不过要等后台服务运行后才会响铃。")
-    return Result(Outcome.DONE, reply)
+
+    def start() -> Result:
+        row = context.store.timers.start(seconds, context.language)
+        reply = Text(f"Timer set for {length(seconds).en}.", f"已开始计时{length(seconds).zh}。")
+        if not context.store.is_running("daemon"):
+            reply += Text("It can't ring until the daemon is running.", "不过要等后台服务运行后才会响铃。")
+        return Result(Outcome.DONE, reply, made=("timers", row))
+
+    read_back = Text(f"A timer for {length(seconds).en}.", f"计时{length(seconds).zh}。")
+    return Proposal(read_back, start, needs_tap=False)
 
 
 SKILL = Skill(
     name="set_timer",
+    purpose=Text("set a timer", "设计时器"),
     arguments=(Number("seconds", durations),),
     examples=("Count down seven minutes for the eggs", "倒计时四十秒"),
     ignores_photo=True,
+    rehearses=True,
     act=act,
 )

@@ -13,7 +13,10 @@ def act(args: Args, context: Context) -> Result:
     if change in ("mute", 0):
         context.store.volume.set(Level(percent, muted=True))
         return Result(
-            Outcome.DONE, Text("Muted, except for timers and read-backs.", "已静音，计时器和确认提示除外。")
+            Outcome.DONE,
+            Text(
+                "Muted, except for timers, questions and read-backs.", "已静音，计时器、提问和确认提示除外。"
+            ),
         )
     steps = {
         "up": min(100, percent + STEP),
@@ -27,6 +30,7 @@ def act(args: Args, context: Context) -> Result:
 
 SKILL = Skill(
     name="set_volume",
+    purpose=Text("change the volume", "调音量"),
     arguments=(Choice("change", ("up", "down", "mute", "unmute"), parser=percentages),),
     examples=("Speak a little louder", "把音量调到百分之三十"),
     ignores_photo=True,

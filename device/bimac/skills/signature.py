@@ -42,6 +42,8 @@ class Said:
 
     name: str
     else_seen: Glance | Question | None = None
+    else_result: bool = False
+    """In a plan, an earlier step's result comes before what was seen."""
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,21 @@ class Outcome(StrEnum):
 
 
 @dataclass(frozen=True)
+class Check:
+    """How a fresh photo would show that a switch has worked."""
+
+    question: str
+    """In English. Empty if the skill cannot say."""
+    expected: bool
+    is_owners: bool = False
+    """The owner wants it every time, and not only when a request asks for it."""
+    retry: "Callable[[], Result] | None" = None
+    """Only where doing it twice is harmless."""
+    holds_until: float | None = None
+    """By `time.monotonic`. After that, a photo proves nothing."""
+
+
+@dataclass(frozen=True)
 class Result:
     outcome: Outcome
     reply: Text
@@ -31,6 +46,15 @@ class Result:
     """The key of the message that it put in the outbox."""
     secret: str = ""
     """A part of the reply that is spoken, but never stored or logged."""
+    content: str | None = None
+    """What a later step can send or note, where that is not the reply."""
+    made: tuple[str, int] | None = None
+    """The table and id of a row that a correction replaces."""
+    check: Check | None = None
+
+    @property
+    def went_well(self) -> bool:
+        return self.outcome in (Outcome.DONE, Outcome.HANDED_OFF, Outcome.QUEUED)
 
 
 @dataclass(frozen=True)
@@ -39,6 +63,8 @@ class Proposal:
 
     read_back: Text
     carry_out: Callable[[], Result]
+    needs_tap: bool = True
+    """False where it is harmless, or the owner has allowed it. It is then carried out at once."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +91,12 @@ class Skill:
     needs_photo: bool = False
     ignores_photo: bool = False
     """It does the same whatever is in view, so it need not wait for the glance."""
+    rehearses: bool = False
+    """Its `act` changes nothing by itself, so a plan can try it before any step starts."""
+    informs: bool = False
+    """A later step can send or note its result."""
+    purpose: Text | None = None
+    """Finishes "Do you want me to ...?"."""
     refine: Callable[[Args, frozenset[str]], Args] = lambda args, seen: args
     """Corrects the model's values by what the skill knows. `seen` names those that came from the photo."""
 

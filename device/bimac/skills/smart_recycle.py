@@ -2,6 +2,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from bimac.language import Text
+from bimac.parsing.words import fold
 from bimac.skills.context import Context
 from bimac.skills.shared.lookup import find, load_guidance
 from bimac.skills.signature import OBJECT, Choice, Poll, Question, Said
@@ -49,7 +50,11 @@ def _item(thing: str) -> Item | None:
 def refine(args: Args, seen: frozenset[str]) -> Args:
     """What a thing is made of hides that it is electronic or hazardous, which decides its bin."""
     item = _item(str(args["item_name"]))
-    return {**args, "item_category": item.category} if item and item.category in DANGEROUS else args
+    # The guidance also knows better than the model if the owner has said one of its very names.
+    is_named = item and "item_name" not in seen and fold(str(args["item_name"])) in item.names
+    if item and (item.category in DANGEROUS or is_named):
+        return {**args, "item_category": item.category}
+    return args
 
 
 def act(args: Args, context: Context) -> Result:
@@ -68,8 +73,10 @@ def act(args: Args, context: Context) -> Result:
 
 SKILL = Skill(
     name="smart_recycle",
+    purpose=Text("say how to dispose of it", "告诉你怎么扔"),
     arguments=(Said("item_name", else_seen=OBJECT), Choice("item_category", CATEGORIES, poll=MATERIAL)),
     examples=("Where do I get rid of an old battery?", "这个该扔进哪个垃圾桶"),
+    informs=True,
     act=act,
     refine=refine,
 )

@@ -30,8 +30,10 @@ def act(args: Args, context: Context) -> Result:
 
 SKILL = Skill(
     name="tell_time",
+    purpose=Text("tell the time", "报时间"),
     arguments=(),
     examples=("Have you got the time?", "现在几点钟了呀"),
     ignores_photo=True,
+    informs=True,
     act=act,
 )

@@ -15,6 +15,7 @@ from bimac.store.database import Database, Table
 from bimac.store.outbox import Outbox
 from bimac.store.phones import Phones
 from bimac.store.records import History, Links, Notes, Register
+from bimac.store.routines import Routines
 from bimac.store.salvage import damaged_copies
 from bimac.store.timers import Timers
 from bimac.store.volume import Volume
@@ -27,6 +28,7 @@ class Store:
         self.history, self.links, self.outbox = History(database), Links(database), Outbox(database)
         self.notes, self.register, self.contacts = Notes(database), Register(database), Contacts(database)
         self.timers, self.volume, self.phones = Timers(database), Volume(database), Phones(database)
+        self.routines = Routines(database)
         tables = (
             self.history,
             self.links,
@@ -35,6 +37,7 @@ class Store:
             self.register,
             self.contacts,
             self.timers,
+            self.routines,
         )
         self.owners_data: dict[str, Table[Any]] = {table.name: table for table in tables}
 

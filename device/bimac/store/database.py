@@ -90,13 +90,13 @@ class Table(Generic[Row]):
         rows = self.database.select(sql, *parameters, limit, offset)
         return [msgspec.convert(dict(row), self.row, strict=False) for row in rows]
 
-    def insert(self, **values: Any) -> None:
+    def insert(self, **values: Any) -> int:
+        """The new row's id."""
         if values.get("photo") and self.database.is_nearly_full():
             raise StoreError(f"the disk of {self.database.file} is full; delete some notes on the phone page")
-        self.database.run(
-            f"INSERT INTO {self.name} ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})",
-            *values.values(),
-        )
+        with self.database.transaction() as connection:
+            sql = f"INSERT INTO {self.name} ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"
+            return connection.execute(sql, [*values.values()]).lastrowid or 0
 
     def delete(self, row_id: int) -> None:
         self.database.run(f"DELETE FROM {self.name} WHERE id = ?", row_id)

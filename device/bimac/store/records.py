@@ -30,6 +30,8 @@ class Request(Record, frozen=True):
     reply: str
     message: str | None
     """The key of the outbox message that it made."""
+    plan: str
+    """As JSON: every step, and how far it got."""
 
 
 class History(Table[Request]):
@@ -76,9 +78,9 @@ class Notes(Table[Note]):
         caption: str,
         embeddings: Sequence[NDArray[np.float32]],
         photo: bytes | None,
-    ) -> None:
+    ) -> int:
         packed = np.array(embeddings, "<f4").tobytes()
-        self.insert(
+        return self.insert(
             at=time.time(), text=text, subject=subject, caption=caption, embeddings=packed, photo=photo
         )
 
@@ -106,5 +108,5 @@ class Register(Table[Report]):
 
     name, row = "register", Report
 
-    def add(self, kind: ReportKind, item: str, report: str, photo: bytes | None) -> None:
-        self.insert(at=time.time(), kind=kind, item=item, report=report, photo=photo)
+    def add(self, kind: ReportKind, item: str, report: str, photo: bytes | None) -> int:
+        return self.insert(at=time.time(), kind=kind, item=item, report=report, photo=photo)

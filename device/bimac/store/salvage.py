@@ -26,8 +26,11 @@ def salvage(database: Database) -> bool:
         for (table,) in tables.fetchall():
             for order in ("ASC", "DESC"):  # from both ends, up to the damage
                 with suppress(sqlite3.DatabaseError):
-                    for row in old.execute(f"SELECT * FROM {table} ORDER BY id {order}"):
-                        new.execute(f"INSERT OR IGNORE INTO {table} VALUES ({','.join('?' * len(row))})", row)
+                    rows = old.execute(f"SELECT * FROM {table} ORDER BY id {order}")
+                    names = [column[0] for column in rows.description]  # An older schema has fewer.
+                    columns = f"({','.join(names)}) VALUES ({','.join('?' * len(names))})"
+                    for row in rows:
+                        new.execute(f"INSERT OR IGNORE INTO {table} {columns}", row)
     os.link(database.file, f"{database.file}.damaged-{uuid.uuid4().hex[:8]}")
     fresh.file.replace(database.file)
     return True

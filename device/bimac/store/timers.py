@@ -23,5 +23,5 @@ class Timer(Struct, frozen=True):
 class Timers(Table[Timer]):
     name, row = "timers", Timer
 
-    def start(self, seconds: int, language: Language) -> None:
-        self.insert(**clock.stamp(), seconds=seconds, language=language)
+    def start(self, seconds: int, language: Language) -> int:
+        return self.insert(**clock.stamp(), seconds=seconds, language=language)

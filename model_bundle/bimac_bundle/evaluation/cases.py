@@ -43,6 +43,8 @@ class Case(Struct, frozen=True):
     audio: str | None = None
     """If given, it is heard in place of `text`."""
     checks: list[Check] = []
+    steps: list[str] = []
+    """Every step's skill, if there are several."""
 
     @property
     def language(self) -> str:

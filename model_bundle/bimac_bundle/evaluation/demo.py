@@ -19,10 +19,10 @@ def show(assistant: Assistant) -> None:
     voice, cat = assistant.engine.voice, Image.fromarray(skimage.data.chelsea())
 
     print(f"\nPointing at a cat, and saying: {ENGLISH}")
-    print(replay(assistant, cat, voice.recite(ENGLISH)))
+    print(*replay(assistant, [cat], voice.recite(ENGLISH)))
     if "zh" in assistant.engine.bundle.manifest.voices:
         print(f"\nThen in Chinese: {CHINESE}")
-        print(replay(assistant, cat, voice.recite(CHINESE)))
+        print(*replay(assistant, [cat], voice.recite(CHINESE)))
     else:
         print(f"\nThen in Chinese, typed because no natural Chinese voice could be downloaded: {CHINESE}")
         print(typed(assistant, cat, CHINESE), "(from the text to the reply's first sound, with no hearing)")

@@ -11,4 +11,4 @@ def reach_first_sound(assistant: Assistant, exchange: Exchange, words: str) -> N
     step = assistant.act(exchange)
     reply = exchange.conclude(step) if isinstance(step, Result) else exchange.say(step.read_back)
     next(assistant.engine.voice.speak(reply, exchange.language))
-    assistant.question = None
+    assistant.conversation.question = None

@@ -21,10 +21,11 @@ class Verdict:
     skill: str
     args: Args
     transcript: str
+    steps: list[str]
 
     @property
     def routed(self) -> bool:
-        return self.skill == self.case.skill
+        return self.steps == (self.case.steps or [self.case.skill])
 
     @property
     def failed_checks(self) -> list[Check]:

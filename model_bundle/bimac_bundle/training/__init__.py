@@ -1,1 +1,1 @@
-"""Stage three of the paper: training the functional tokens. Only this package needs torch."""
+"""Stages three and four of the paper: training the functional tokens. Only this package needs torch."""

@@ -15,6 +15,13 @@ from bimac_bundle.training.values import VALUES
 
 # Any words can fill these, so some are swapped for stray ones: the model must read the frame, not the filler.
 FREE_TEXT = re.compile(r"\[(message_content|message_body|subject|note):[^\[\]]*\]")
+CORRECTABLE = re.compile(
+    r"\[(phone_number|recipient_email|seconds|number_of_order|product_name):([^\[\]]+)\]"
+)
+NO_COMMAND = re.compile(
+    r"(?i)(?:i|we|can|could|would|will|how|what|please|let's|my|it|this|that|the)\b|[我你能可请麻这那]"
+)
+NOTHING = "none"
 TO_TRADITIONAL = OpenCC("s2t")
 
 
@@ -26,6 +33,10 @@ class Group:
     usually: list[str] = field(default_factory=list)
     only: list[str] = field(default_factory=list)
     set: dict[str, str] = field(default_factory=dict)
+    fills: str = ""
+    """The skill whose arguments are marked, if that is another."""
+    follows: bool = False
+    leads: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,7 +57,8 @@ class Grammar:
     def __init__(self, language: Language, stray_words: Sequence[str]) -> None:
         file = msgspec.toml.decode((PHRASES / f"{language}.toml").read_bytes(), type=PhraseFile)
         self.groups = file.groups
-        self._language: Language = language
+        self.language: Language = language
+        self._gap = " " if language == "en" else ""
         self._stray_words = stray_words
         self._lists = dict(file.lists)
         for subject in subjects():
@@ -55,12 +67,34 @@ class Grammar:
     def sample(self, skill: str, rng: random.Random) -> Phrase:
         groups = [group for group in self.groups if group.skill == skill]
         group = rng.choices(groups, [group.weight for group in groups])[0]
-        marked = self._expand(rng.choice(group.say), rng)
+        marked = self._expand(template := rng.choice(group.say), rng)
         marked = FREE_TEXT.sub(
-            lambda mark: f"[{mark[1]}:{rng.choice(self._stray_words)}]" if rng.random() < 0.15 else mark[0],
+            lambda mark: f"[{mark[1]}:{rng.choice(self._stray_words)}]" if rng.random() < 0.25 else mark[0],
             marked,
         )
+        if not group.fills and rng.random() < 0.08:
+            marked = self._with_a_slip(marked, self._expand(template, rng), rng)
         return Phrase(*_read_marks(self._roughen(marked, rng)), group)
+
+    def plain(self, groups: Sequence[Group], rng: random.Random) -> Phrase:
+        group = rng.choices(groups, [group.weight for group in groups])[0]
+        return Phrase(*_read_marks(_tidy(self._expand(rng.choice(group.say), rng))), group)
+
+    def refused(self, skill: str, rng: random.Random) -> Phrase:
+        """A command that is called off, so that no skill fits."""
+        groups = [group for group in self.groups if group.skill == skill]
+        while NO_COMMAND.match(command := self.plain(groups, rng).text):
+            pass
+        return Phrase(self._gap.join([self.draw("refusal", rng), command]), {}, Group(NOTHING, []))
+
+    def _with_a_slip(self, marked: str, other: str, rng: random.Random) -> str:
+        """As in "five, no, ten minutes". `other` is the same template, drawn again."""
+        wrong: dict[str, str] = dict(CORRECTABLE.findall(other))
+        if marks := [mark for mark in CORRECTABLE.finditer(marked) if mark[1] in wrong]:
+            mark = rng.choice(marks)
+            slip = wrong[mark[1]] + self.draw("take_back", rng) + self._gap
+            return marked[: mark.start()] + slip + marked[mark.start() :]
+        return marked
 
     def _expand(self, template: str, rng: random.Random) -> str:
         choices = 1
@@ -68,24 +102,30 @@ class Grammar:
             template, choices = re.subn(
                 r"\(([^()]*)\)", lambda inner: rng.choice(inner[1].split("|")), template
             )
-        return re.sub(r"<(\w+)>", lambda name: self._draw(name[1], rng), template)
+        return re.sub(r"<(\w+)>", lambda name: self.draw(name[1], rng), template)
 
-    def _draw(self, name: str, rng: random.Random) -> str:
+    def draw(self, name: str, rng: random.Random) -> str:
         if name in VALUES:
-            return VALUES[name](rng, self._language)
+            return VALUES[name](rng, self.language)
         return self._expand(rng.choice(self._lists[name]), rng)
 
     def _roughen(self, marked: str, rng: random.Random) -> str:
         """Vary what does not change the meaning: padding, punctuation, spacing and script."""
-        english = self._language == "en"
-        gap = " " if english else ""
+        english, gap = self.language == "en", self._gap
+        if rng.random() < 0.08 and (places := [found.start() for found in re.finditer(r" |\[", marked)]):
+            place = rng.choice(places)
+            marked = gap.join([marked[:place], self.draw("hesitation", rng), marked[place:]])
+        if rng.random() < 0.05:
+            marked = self.draw("preamble", rng) + (", " if english else "，") + marked
+        elif rng.random() < 0.05:
+            marked = marked.rstrip("?.？。") + self.draw("aside", rng)
         if rng.random() < 0.1:
-            marked = self._draw("opener", rng) + gap + marked
+            marked = self.draw("opener", rng) + gap + marked
         if rng.random() < 0.1:
             marked = (
                 marked.rstrip("?.？。")
                 + rng.choice([gap, ", " if english else ""])
-                + self._draw("closer", rng)
+                + self.draw("closer", rng)
             )
         if rng.random() < 0.25:
             marked = re.sub(r"[，。？！：]|[,?!](?!\d)", gap, marked)
@@ -95,7 +135,11 @@ class Grammar:
             marked = re.sub(r"\[\w+:[ -Z^-~]+\]", r" \g<0> ", marked)
         if not english and rng.random() < 0.2:
             marked = TO_TRADITIONAL.convert(marked)
-        return re.sub(r" (?=[,.?!])", "", " ".join(marked.split()))
+        return _tidy(marked)
+
+
+def _tidy(marked: str) -> str:
+    return re.sub(r" (?=[,.?!])", "", " ".join(marked.split()))
 
 
 def _read_marks(marked: str) -> tuple[str, dict[str, Span]]:

@@ -11,9 +11,10 @@ from torch import Tensor
 from torch.nn import functional
 from tqdm import tqdm
 
-from bimac.inference.adapter import WORDING_BUCKETS, Adapter, word_runs
+from bimac.inference.adapter import WORDING_BUCKETS, Adapter, joint_runs, word_runs
 from bimac.inference.constraints import Slot
 from bimac.inference.prompts import Prompter
+from bimac.inference.routing import SHOPS
 from bimac.inference.runtime import Floats
 from bimac.inference.sentences import SentenceEncoder
 from bimac.language import Text, language_of
@@ -22,11 +23,14 @@ from bimac.skills import SKILLS
 from bimac_bundle.training.examples import Example, Examples
 
 NAMES = list(SKILLS)
-ROUTE_EXAMPLES, ROUTE_DECAY = 16_000, 5e-6
-PICK_EXAMPLES, PICK_DECAY = 14_000, 2e-5
+ROUTE_EXAMPLES, ROUTE_DECAY = 20_000, 5e-6
+PICK_EXAMPLES, PICK_DECAY = 20_000, 2e-5
 GLANCE_EXAMPLES, GLANCE_DECAY = 12_000, 2e-4
-WORDING_EXAMPLES, WORDING_DECAY = 40_000, 1e-5
+WORDING_EXAMPLES, WORDING_DECAY = 50_000, 1e-5
+JOINT_EXAMPLES, JOINT_DECAY = 30_000, 3e-5
 RIVALS = 2000
+THING_DECAY = 3e-4
+SOLD_IN = {"product": "amazon_purchase", "grocery": "instacart_shopping", "dish": "doordash_order"}
 REFUSALS = Text(
     "don't|don't|do not|please don't|never|no need to|let's not|I won't", "别|别|不要|不用|先别|不必|千万别"
 )
@@ -42,8 +46,24 @@ def skill_numbers(examples: Sequence[Example]) -> Tensor:
     return torch.tensor([NAMES.index(example.skill) for example in examples])
 
 
+def fit_opinions(prompter: Prompter, examples: Examples, seed: int) -> dict[str, Tensor]:
+    """All but the routes by meaning, which the language model's training needs first."""
+
+    def rng(part: str) -> random.Random:
+        return random.Random(f"{seed}/{part}")
+
+    return (
+        fit_picks(prompter, examples, rng("picks"))
+        | fit_glances(prompter, examples, rng("glances"))
+        | fit_things(prompter, examples)
+        | fit_wordings(examples, rng("wordings"))
+        | fit_joints(examples, rng("joints"))
+        | sample_rivals(prompter.sentences, examples, rng("rivals"))
+    )
+
+
 def fit_routes(adapter: Adapter, sentences: SentenceEncoder, examples: Examples, rng: random.Random) -> None:
-    drawn = [examples.draw(rng, real_share=0.5) for _ in range(ROUTE_EXAMPLES)]
+    drawn = [examples.draw_one_step(rng, real_share=0.5) for _ in range(ROUTE_EXAMPLES)]
     meanings = torch.asarray(
         np.stack([sentences.encode(example.words).whole for example in tqdm(drawn, "Embedding")])
     )
@@ -55,7 +75,7 @@ def fit_routes(adapter: Adapter, sentences: SentenceEncoder, examples: Examples,
 
 
 def fit_wordings(examples: Examples, rng: random.Random) -> dict[str, Tensor]:
-    drawn = [examples.draw(rng, real_share=0.5) for _ in range(WORDING_EXAMPLES)]
+    drawn = [examples.draw_one_step(rng, real_share=0.5) for _ in range(WORDING_EXAMPLES)]
     drawn += [_prefixed(example, rng) for example in drawn[::4] if SKILLS[example.skill].confirms]
     drawn += [_quoting(example, rng) for example in drawn[::3] if example.skill in MESSAGES]
     routes = _fit_words([example.words for example in drawn], skill_numbers(drawn), len(NAMES))
@@ -63,7 +83,7 @@ def fit_wordings(examples: Examples, rng: random.Random) -> dict[str, Tensor]:
 
     choices: dict[str, list[tuple[Words, int, Slot]]] = defaultdict(list)
     for example in drawn:
-        for slot, right in example.targets if SKILLS[example.skill].ignores_photo else ():
+        for slot, right in example.targets if example.fills and SKILLS[example.fills].ignores_photo else ():
             if slot.cue == "choice" and right is not None and right < len(slot.named):
                 choices[slot.name].append((example.words, right, slot))
     for name, made in choices.items():
@@ -72,11 +92,38 @@ def fit_wordings(examples: Examples, rng: random.Random) -> dict[str, Tensor]:
     return tensors
 
 
+def fit_joints(examples: Examples, rng: random.Random) -> dict[str, Tensor]:
+    """The weights of `Adapter.joint_opinion`."""
+    runs, counts, rights = [], [], list[int | None]()
+    while len(rights) < JOINT_EXAMPLES:
+        example = examples.draw(rng, real_share=0.3)
+        if example.last_step:
+            slot, right = example.last_step
+            runs += [joint_runs(example.words, start) for start in slot.spans[:, 0]]
+            counts.append(len(slot.spans))
+            rights.append(right)
+    buckets, starts = _bags(runs)
+    allowed = torch.arange(max(counts)) < torch.tensor(counts)[:, None]
+    weights = torch.zeros(WORDING_BUCKETS, 1, requires_grad=True)
+
+    def loss() -> Tensor:
+        scores = functional.embedding_bag(buckets, weights, starts, mode="sum")
+        padded = torch.full(allowed.shape, -torch.inf).masked_scatter(allowed, scores)
+        return functional.cross_entropy(functional.pad(padded, (1, 0)), torch.tensor(rights))
+
+    _minimise(loss, [weights], JOINT_DECAY, rounds=100)
+    return {"opinion.joints": weights.flatten()}
+
+
+def _bags(runs: Sequence[list[int]]) -> tuple[Tensor, Tensor]:
+    """All the buckets in a row, and where each text's start."""
+    buckets = torch.tensor([bucket for each in runs for bucket in each])
+    return buckets, torch.tensor([0, *map(len, runs[:-1])]).cumsum(0)
+
+
 def _fit_words(texts: Sequence[Words], rights: Tensor, options: int) -> Tensor:
     """A row of `word_runs` weights for each option."""
-    runs = list(map(word_runs, texts))
-    buckets = torch.tensor([bucket for each in runs for bucket in each])
-    starts = torch.tensor([0, *map(len, runs[:-1])]).cumsum(0)
+    buckets, starts = _bags(list(map(word_runs, texts)))
     table = torch.zeros(WORDING_BUCKETS, options, requires_grad=True)
 
     def loss() -> Tensor:
@@ -104,19 +151,28 @@ def _quoting(message: Example, rng: random.Random) -> Example:
 
 def sample_rivals(sentences: SentenceEncoder, examples: Examples, rng: random.Random) -> dict[str, Tensor]:
     """The embeddings of ordinary requests, which an owner's skill must not take."""
-    drawn = [examples.draw(rng, real_share=0.4) for _ in range(RIVALS)]
+    drawn = [examples.draw_one_step(rng, real_share=0.4) for _ in range(RIVALS)]
     return {"rivals": torch.asarray(np.stack([sentences.encode(each.words).embedding for each in drawn]))}
 
 
 def fit_glances(prompter: Prompter, examples: Examples, rng: random.Random) -> dict[str, Tensor]:
     """How much likelier than usual each skill is, given only what the camera is pointed at."""
-    drawn = [examples.draw(rng) for _ in range(GLANCE_EXAMPLES)]
+    drawn = [examples.draw_one_step(rng) for _ in range(GLANCE_EXAMPLES)]
     glances = torch.asarray(np.stack([prompter.glance(example.glimpse.sight) for example in drawn]))
     skills = skill_numbers(drawn)
-    usual = skills.bincount(minlength=len(NAMES)).log()
+    usual = skills.bincount(minlength=len(NAMES)).clamp(min=1).log()
     rows = torch.zeros(len(NAMES), glances.shape[1], requires_grad=True)
     _minimise(lambda: functional.cross_entropy(usual + glances @ rows.T, skills), [rows], GLANCE_DECAY, 60)
     return {f"opinion.{name}.glance": row.clone() for name, row in zip(NAMES, rows, strict=True)}
+
+
+def fit_things(prompter: Prompter, examples: Examples) -> dict[str, Tensor]:
+    seen = [glimpse for kind in SOLD_IN for glimpse in examples.glimpses[kind]]
+    glances = torch.asarray(np.stack([prompter.glance(glimpse.sight) for glimpse in seen]))
+    shops = torch.tensor([SHOPS.index(SOLD_IN[glimpse.kind]) for glimpse in seen])
+    rows, balance = torch.zeros(len(SHOPS), glances.shape[1], requires_grad=True), 1 / shops.bincount()
+    _minimise(lambda: functional.cross_entropy(glances @ rows.T, shops, balance), [rows], THING_DECAY, 60)
+    return {f"opinion.{name}.thing": row.clone() for name, row in zip(SHOPS, rows, strict=True)}
 
 
 def fit_picks(prompter: Prompter, examples: Examples, rng: random.Random) -> dict[str, Tensor]:
@@ -124,8 +180,9 @@ def fit_picks(prompter: Prompter, examples: Examples, rng: random.Random) -> dic
     picks: dict[str, list[Pick]] = defaultdict(list)
     with tqdm(total=PICK_EXAMPLES, desc="Embedding") as progress:
         while progress.n < PICK_EXAMPLES:
-            example = examples.draw(rng, real_share=0)
-            if known := [(slot, right) for slot, right in example.targets if right is not None]:
+            example = examples.draw(rng, real_share=0.3)
+            targets = [*example.targets, *filter(None, [example.last_step])]
+            if known := [(slot, right) for slot, right in targets if right is not None]:
                 meanings = prompter.prompt(example.words, example.glimpse.sight).meanings
                 for slot, right in known:
                     picks[slot.name].append((slot, right, meanings))

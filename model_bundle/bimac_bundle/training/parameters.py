@@ -7,7 +7,7 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from bimac.inference.constraints import slots
+from bimac.inference.constraints import ONE_STEP, slots
 from bimac.parsing.words import Words
 from bimac.skills import SKILLS
 from bimac_bundle.sources import MINILM, SMOLVLM
@@ -27,6 +27,7 @@ def initial_parameters(adapted: Mapping[str, torch.Size]) -> dict[str, Tensor]:
     for name, (outputs, inputs) in adapted.items():
         tensors[f"{name}.a"] = torch.randn(inputs, RANK) / inputs**0.5
         tensors[f"{name}.b"] = torch.zeros(RANK, outputs)
+    tensors[f"option.{ONE_STEP}"] = torch.zeros(width)
     for skill in SKILLS.values():
         tensors[f"skill.{skill.name}.input"] = torch.randn(width) * 0.1
         tensors[f"skill.{skill.name}.output"] = torch.zeros(width)

@@ -1,8 +1,8 @@
-"""The training run. Each step has its own seed, so a resumed run repeats an unbroken one."""
+"""Training the adapter on examples. Each step has its own seed, so a resumed run repeats an unbroken one."""
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -14,24 +14,10 @@ from tqdm import trange
 
 from bimac.errors import BimacError
 from bimac.inference.adapter import Adapter
-from bimac.inference.decoder import Decoder
-from bimac.inference.eyes import Eyes
 from bimac.inference.prompts import Prompter
-from bimac.inference.sentences import SentenceEncoder
-from bimac_bundle.build import build_bundle
 from bimac_bundle.training.backbone import Backbone
-from bimac_bundle.training.examples import Example, Examples, measured_texts, read_real_requests
-from bimac_bundle.training.glances import GlanceStore
-from bimac_bundle.training.opinions import (
-    NAMES,
-    fit_glances,
-    fit_picks,
-    fit_routes,
-    fit_wordings,
-    sample_rivals,
-    skill_numbers,
-)
-from bimac_bundle.training.parameters import initial_parameters, save_adapter
+from bimac_bundle.training.examples import Example
+from bimac_bundle.training.opinions import NAMES, skill_numbers
 
 # The pointer multiplies two trained factors, so it takes smaller steps.
 LEARNING_RATES = {
@@ -52,34 +38,8 @@ class Plan:
     seed: int
     steps: int
     batch: int = 16
-
-
-def train(data: Path, work: Path, output: Path, plan: Plan) -> None:
-    work.mkdir(parents=True, exist_ok=True)
-    if torch.cuda.is_available():
-        torch.set_default_device("cuda")
-    torch.set_flush_denormal(True)
-    torch.manual_seed(plan.seed)
-    backbone = Backbone(_fastest_precision())
-    tensors = initial_parameters(backbone.adapted_shapes())
-
-    save_adapter(tensors, work / "untrained.safetensors")
-    bundle = build_bundle(work / "bundle", work / "untrained.safetensors")
-    model, sentences = Decoder(bundle, "language"), SentenceEncoder(bundle)
-    store = GlanceStore(work / f"glances-{plan.seed}", Eyes(bundle, model), model)
-    glimpses = store.glimpses(data / "photos/train.jsonl", random.Random(plan.seed))
-    examples = Examples(read_real_requests(data), glimpses, kept_out=measured_texts(data))
-
-    prompter = Prompter(model, sentences)
-    trainer = Trainer(backbone, prompter, tensors)
-    if not (checkpoint := work / "checkpoint.pt").exists():
-        fit_routes(trainer.adapter, sentences, examples, random.Random(plan.seed))
-    trainer.run(examples, plan, checkpoint)
-    picks = fit_picks(prompter, examples, random.Random(f"{plan.seed}/picks"))
-    glances = fit_glances(prompter, examples, random.Random(f"{plan.seed}/glances"))
-    wordings = fit_wordings(examples, random.Random(f"{plan.seed}/wordings"))
-    rivals = sample_rivals(sentences, examples, random.Random(f"{plan.seed}/rivals"))
-    save_adapter(tensors | picks | glances | wordings | rivals, output)
+    pace: float = 1.0
+    """Of the usual learning rates."""
 
 
 class Trainer:
@@ -94,15 +54,15 @@ class Trainer:
         ]
         self._optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
 
-    def run(self, examples: Examples, plan: Plan, checkpoint: Path) -> None:
+    def run(self, draw: Callable[[random.Random], Example], plan: Plan, checkpoint: Path) -> None:
         done = self._resume(checkpoint, plan) if checkpoint.exists() else 0
         with trange(done, plan.steps, initial=done, total=plan.steps, desc="Training") as progress:
             for step in progress:
                 rng = random.Random(f"{plan.seed}/{step}")
                 pace = min((step + 1) / WARM_UP_STEPS, (1 + math.cos(math.pi * step / plan.steps)) / 2)
                 for group, rate in zip(self._optimizer.param_groups, LEARNING_RATES.values(), strict=True):
-                    group["lr"] = rate * pace
-                skill_loss, argument_loss = self.losses([examples.draw(rng) for _ in range(plan.batch)])
+                    group["lr"] = rate * pace * plan.pace
+                skill_loss, argument_loss = self.losses([draw(rng) for _ in range(plan.batch)])
                 self._optimizer.zero_grad()
                 (skill_loss + argument_loss).backward()
                 torch.nn.utils.clip_grad_norm_(self._tensors.values(), 1.0)
@@ -119,7 +79,7 @@ class Trainer:
             parts = [self.adapter.embed_request(prompt)]
             if slots := [slot for slot, _ in example.targets]:
                 parts.append(
-                    self.adapter.embed_call(example.skill, slots, list(map(self._prompter.slot_name, slots)))
+                    self.adapter.embed_call(example.fills, slots, list(map(self._prompter.slot_name, slots)))
                 )
             sequences.append(torch.cat(parts))
         caches = [torch.asarray(example.glimpse.cache) for example in batch]
@@ -134,14 +94,18 @@ class Trainer:
             )
             skill_logits.append(self.adapter.skill_logits(request_states, NAMES))
             keys = self.adapter.boundary_keys(prompt, request_states)
-            for (slot, right), state in zip(example.targets, slot_states, strict=True):
+            pointing = list(zip(example.targets, slot_states, strict=True))
+            pointing += [(example.last_step, request_states[-1])] if example.last_step else []
+            for (slot, right), state in pointing:
                 if right is not None:
                     argument_loss = (
                         argument_loss - self.adapter.option_logits(slot, state, keys).log_softmax(0)[right]
                     )
+        if not (routed := [index for index, example in enumerate(batch) if example.skill]):
+            return torch.zeros(()), argument_loss / len(batch)
         # The model learns to route alone, and also to overrule the second opinion where that errs.
-        alone, skills = torch.stack(skill_logits), skill_numbers(batch)
-        meanings = torch.asarray(np.stack([prompt.meanings[-1] for prompt in prompts]))
+        alone, skills = torch.stack(skill_logits)[routed], skill_numbers([batch[index] for index in routed])
+        meanings = torch.asarray(np.stack([prompts[index].meanings[-1] for index in routed]))
         together = alone + OPINION_IN_TRAINING * self.adapter.meaning_logits(meanings, NAMES).detach()
         skill_loss = functional.cross_entropy(
             alone, skills, label_smoothing=0.01
@@ -169,12 +133,3 @@ class Trainer:
                 tensor.copy_(state["tensors"][name])
         self._optimizer.load_state_dict(state["optimizer"])
         return int(state["done"])
-
-
-def _fastest_precision() -> torch.dtype:
-    """bfloat16 is four times faster than float32 where the hardware has it, and far slower where not."""
-    if torch.cuda.is_available():
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = any(has for feature, has in torch.cpu.get_capabilities().items() if "bf16" in feature)
-    return torch.bfloat16 if native else torch.float32

@@ -43,7 +43,7 @@ def number(value: int, rng: random.Random, language: Language) -> str:
 
 def phone(rng: random.Random, language: Language) -> str:
     written = re.sub("#", lambda _: rng.choice(string.digits), rng.choice(PHONES[language]))
-    if rng.random() > 0.08:
+    if rng.random() > 0.15:
         return written
     digits = [int(digit) for digit in written if digit.isdigit()]
     if language == "en":
@@ -68,6 +68,12 @@ def email(rng: random.Random, language: Language) -> str:
     address = f"{local}@{host}.{rng.choice(['com', 'com', 'org', 'net', 'cn', 'co.uk', 'edu'])}"
     if language == "en" and rng.random() < 0.15:
         return address.replace("@", " at ").replace(".", rng.choice([".", " dot "]))
+    if language == "zh" and rng.random() < 0.1:
+        return (
+            address.replace("@", "艾特").replace(".", rng.choice([".", "点"]))
+            if "." not in local
+            else address
+        )
     return address
 
 

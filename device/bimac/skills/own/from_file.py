@@ -31,12 +31,15 @@ def skill_from(file: Path) -> Skill:
     sees = any(isinstance(argument, Seen) for argument in arguments.values())
     return Skill(
         name=file.stem,
+        purpose=in_both(declared.description),
         arguments=tuple(arguments.values()),
         examples=tuple(declared.examples),
         act=action.act,
         confirms=action.confirms,
         needs_photo=sees,
         ignores_photo=not sees,
+        rehearses=True,
+        informs=True,
         refine=action.with_defaults,
     )
 
@@ -76,18 +79,17 @@ class Action:
                 question = Text(f"What is the {name.replace('_', ' ')}?", f"请告诉我{name}。")
                 return Missing(question, name, partial(self._read_answer, name))
         spoken = {name: self._spoken(name, args, context) for name in args}
-        if not self.confirms:
-            return self._carry_out(args, spoken)
         description = in_both(self.declared.description)
         read_back = Text(sentence(description.en), sentence(description.zh, "。"))
         for name, value in spoken.items():
             read_back += Text(
                 sentence(f"{name.replace('_', ' ')}: {value}"), sentence(f"{name}：{value}", "。")
             )
-        return Proposal(read_back, lambda: self._carry_out(args, spoken))
+        return Proposal(read_back, lambda: self._carry_out(args, spoken), needs_tap=self.confirms)
 
     def _read_answer(self, name: str, transcript: str, routed: str) -> Value | None:
-        if routed not in ("none", self.file.stem, "set_timer"):  # A bare "five minutes" is taken for a timer.
+        # A bare "five minutes" is taken for a timer.
+        if routed not in ("none", "correct", "set_timer") and not routed.endswith(self.file.stem):
             return None
         if isinstance(argument := self.arguments[name], Number):
             return next((found.value for found in argument.parser(fold(transcript))), None)

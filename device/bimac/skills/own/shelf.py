@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -73,7 +73,9 @@ def _gather(sources: dict[str, Callable[[], object]]) -> OwnSkills:
 def _checked(skill: object, others: dict[str, Skill]) -> Skill:
     if not isinstance(skill, Skill) or not any(re.search(r"\w", text) for text in skill.examples):
         raise InputError("it must be a `Skill` with examples")
-    if skill.name in SKILLS or skill.name in others:
+    if skill.name in SKILLS:  # An update may bring a built-in skill of the same name.
+        skill = replace(skill, name=f"my_{skill.name}")
+    if skill.name in others:
         raise InputError(f"there is already a skill named {skill.name}")
     if any(isinstance(argument, Choice) for argument in skill.arguments):
         raise InputError("a `Choice` needs training; use a `Number` whose parser finds the options")

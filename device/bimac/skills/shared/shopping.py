@@ -69,7 +69,8 @@ def propose_link(
             "链接已发到手机页面。你在手机上付款后才会购买。",
         )
         reply += hand_off(context, "shop", title[context.language], url, detail[context.language])
-        return Result(Outcome.HANDED_OFF, reply, link=url)
+        content = (Text(sentence(title.en), sentence(title.zh, "。")) + detail)[context.language]
+        return Result(Outcome.HANDED_OFF, reply, link=url, content=content)
 
     read_back = Text(sentence(f"A link to {name} on {shop.name.en}"), f"{shop.name.zh}上{name}的链接。")
     return Proposal(read_back + detail, carry_out)
