@@ -23,6 +23,7 @@ PAGE_CONFIDENCE, SIGN_CONFIDENCE = 70, 85  # of 100, for a line
 PAGE = ("-l", "chi_sim+eng", "--psm", "3")
 SIGN = ("-l", "chi_sim", "--psm", "11")  # scattered text
 UNEVEN_LIGHT = ("-c", "thresholding_method=2")
+CLEARLY_MORE = 1.2
 SPACE_IN_CHINESE = re.compile(f"(?<=[{HAN}，。]) | (?=[{HAN}，。])")
 
 
@@ -33,7 +34,13 @@ class Line(NamedTuple):
 
 def read_page(photo: Image.Image) -> tuple[str, bool]:
     """The lines that it is sure of, and whether those are all the lines."""
-    (lines,) = _lines([_grey(photo, PAGE_SIDE)], PAGE)
+    # One threshold suits even light, but loses whatever is in shadow, and with no sign of it.
+    even, uneven = (_page(photo, options) for options in (PAGE, (*PAGE, *UNEVEN_LIGHT)))
+    return uneven if len(uneven[0]) > CLEARLY_MORE * len(even[0]) else even
+
+
+def _page(photo: Image.Image, options: Sequence[str]) -> tuple[str, bool]:
+    (lines,) = _lines([_grey(photo, PAGE_SIDE)], options)
     sure = [line for line in lines if line.confidence >= PAGE_CONFIDENCE]
     return _joined(sure), len(sure) == len(lines)
 
@@ -47,7 +54,7 @@ def read_chinese_sign(photo: Image.Image) -> str:
             for line in lines
             if line.confidence >= SIGN_CONFIDENCE and re.search(f"[{HAN}].*[{HAN}]", line.text)
         ]
-        for lines in _lines([*sizes, *map(ImageOps.invert, sizes)], SIGN)
+        for lines in _lines([*sizes, *map(ImageOps.invert, sizes)], (*SIGN, *UNEVEN_LIGHT))
     )
     return max(map(_joined, readings), key=len)
 
@@ -62,7 +69,7 @@ def _lines(pages: Sequence[Image.Image], options: Sequence[str]) -> list[list[Li
     pages[0].save(tiff := io.BytesIO(), "TIFF", save_all=True, append_images=pages[1:])
     try:
         table = subprocess.run(
-            ["tesseract", "-", "-", *options, *UNEVEN_LIGHT, "tsv"],
+            ["tesseract", "-", "-", *options, "tsv"],
             input=tiff.getvalue(),
             capture_output=True,
             check=True,
