@@ -74,7 +74,11 @@ class OwnersNames:
 
     def _decided(self, step: SavedStep, sight: Sight | None) -> list[Call]:
         if not step.skill:
-            return [self._as_output(call, sight) for call in self._engine.planner.plan(step.request, sight)]
+            # A name alone runs nothing here, or "lights off" could not be a step of the routine so named.
+            return [
+                self.applied(call, sight) if call.skill is run_routine.SKILL else self._as_output(call, sight)
+                for call in self._engine.planner.plan(step.request, sight)
+            ]
         skills = SKILLS | {skill.name: skill for skill in self._engine.decider.taught}
         call = self._engine.decider.decide(step.request, sight, skills.get(step.skill, none.SKILL))
         return [with_values(call, {name: value for name, value in step.given.items() if name in call.args})]
