@@ -37,7 +37,7 @@ class Device:
         self.peripherals = replace(fakes, **parts)
         vars(self).update(vars(self.peripherals))
         self.looks, self.said, self.sent, self.beats, self.judged = [], [], [], [], []
-        self.calls, self.taught = {}, ()
+        self.calls, self.skills = {}, SKILLS
         """By a step's words: its skill and arguments."""
         self.transcript, self.sentence_seconds = "tell_time", 0.02
         self.exchanges = queue.SimpleQueue()

@@ -22,7 +22,7 @@ from bimac.plans.executor import Executor
 from bimac.plans.owners_names import OwnersNames
 from bimac.plans.plan import Plan
 from bimac.plans.records import exchange_from, plan_on_record
-from bimac.skills import SKILLS, answer, correct, join_wifi, none
+from bimac.skills import answer, correct, join_wifi, none
 from bimac.skills.body import Body
 from bimac.skills.shared.sending import news_of
 from bimac.skills.skill import Proposal, Result
@@ -66,8 +66,9 @@ class Assistant:
 
     def hear(self, exchange: Exchange, speech: Audio) -> str:
         with exchange.timing("hear"):
-            words = self.engine.hearing.transcribe(speech, self._names.spoken())
-        return traditional(words) if self.home.usable_settings().script == "traditional" else words
+            settings = self.home.usable_settings()
+            words = self.engine.hearing.transcribe(speech, self._names.spoken(settings))
+        return traditional(words) if settings.script == "traditional" else words
 
     def needs_no_photo(self, words: str) -> bool:
         fits = 0 < len(words) <= MAX_CHARACTERS
@@ -152,11 +153,10 @@ class Assistant:
     def _recollect(self, with_photo: bool) -> None:
         """A new process takes up the conversation from the history."""
         history, marks = self.home.store.history, ", ".join("?" * len(ABOUT_ANOTHER))
-        skills = SKILLS | {skill.name: skill for skill in self.engine.decider.taught}
         with suppress(StoreError):
             task = history.where(f"skill NOT IN ({marks})", *ABOUT_ANOTHER, limit=1)
             for row in dict.fromkeys([*task, *history.where(limit=1)]):
-                if earlier := exchange_from(row, skills):
+                if earlier := exchange_from(row, self.engine.decider.skills):
                     if (with_photo or earlier.awaits) and (photo := history.photo(row.id)):
                         earlier.scene = see(self.engine.eyes, Image.open(io.BytesIO(photo)).convert("RGB"))
                     self.conversation.add(earlier)

@@ -62,6 +62,11 @@ class Decider:
         self.taught: tuple[Skill, ...] = ()
         self._own: OwnTokens | None = None
 
+    @property
+    def skills(self) -> dict[str, Skill]:
+        """All that have a token, by name."""
+        return SKILLS | {skill.name: skill for skill in self.taught}
+
     def teach(self, skills: tuple[Skill, ...]) -> None:
         """Give the owner's skills their tokens, in place of any earlier ones."""
         if skills != self.taught:

@@ -101,10 +101,7 @@ class Conversation:
         steps = range(len(plan.calls))
         for index in reversed(steps) if plan.is_finished else steps[plan.position :]:
             call = plan.bound(index) if plan.is_finished else plan.calls[index]
-            if not call.args or call.skill.name not in (
-                *SKILLS,
-                *(own.name for own in self._engine.decider.taught),
-            ):
+            if not call.args or call.skill.name not in self._engine.decider.skills:
                 continue
             changed = corrected(
                 call, self._engine.decider.decide(exchange.transcript, task.sight, call.skill)

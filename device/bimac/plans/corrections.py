@@ -29,8 +29,7 @@ def corrected(call: Call, correction: Call) -> Call | None:
     changes = {
         argument.name: value
         for argument in arguments
-        if (value := _new_value(argument, call, correction)) not in (None, call.args[argument.name])
-        and value is not None
+        if (value := _new_value(argument, call, correction)) is not None and value != call.args[argument.name]
     }
     if not changes:
         return None

@@ -67,16 +67,15 @@ def as_asked(check: Check, request: str, lexicon: Lexicon) -> Check:
 
 def look_again(check: Check, eyes: Eyes, body: Body) -> Result:
     verdict = _verdict(check, eyes, body)
-    retries = verdict is False and check.retry is not None
-    if verdict is False and check.retry:
-        if not (again := check.retry()).went_well:
+    if retry := check.retry if verdict is False else None:
+        if not (again := retry()).went_well:
             return replace(again, reply=DID_NOT_WORK + again.reply)
         verdict = _verdict(check, eyes, body)
     if verdict is None:
         result = Result(Outcome.UNKNOWN, CANNOT_TELL)
     else:
         result = WORKED if verdict else Result(Outcome.FAILED, DID_NOT_WORK)
-    return replace(result, reply=TRIED_TWICE + result.reply) if retries else result
+    return replace(result, reply=TRIED_TWICE + result.reply) if retry else result
 
 
 def _verdict(check: Check, eyes: Eyes, body: Body) -> bool | None:

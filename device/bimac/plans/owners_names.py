@@ -12,7 +12,8 @@ from bimac.inference.filling import Call
 from bimac.parsing.words import fold
 from bimac.plans.corrections import with_values
 from bimac.plans.plan import Plan
-from bimac.skills import SKILLS, home_control, none, run_routine, set_output
+from bimac.settings.schema import Settings
+from bimac.skills import home_control, none, run_routine, set_output
 from bimac.skills.shared.routines import bare, find_routine, named
 from bimac.skills.shared.switching import is_called, outputs_in
 from bimac.store.database import Row, Table
@@ -26,11 +27,11 @@ class OwnersNames:
     def __init__(self, engine: Engine, home: Home) -> None:
         self._engine, self._home = engine, home
 
-    def spoken(self) -> tuple[str, ...]:
+    def spoken(self, settings: Settings) -> tuple[str, ...]:
         """Of contacts, skills, outputs and routines, for hearing to lean toward."""
         names = [routine.name for routine in self._rows(self._home.store.routines)]
         names += [skill.name for skill in self._home.skills.current().skills]
-        for name, output in self._home.usable_settings().outputs.items():
+        for name, output in settings.outputs.items():
             names += [name, *output.names]
         for contact in self._rows(self._home.store.contacts):
             names += [*contact.name.split(), *contact.nickname.split(",")]
@@ -79,8 +80,8 @@ class OwnersNames:
                 self.applied(call, sight) if call.skill is run_routine.SKILL else self._as_output(call, sight)
                 for call in self._engine.planner.plan(step.request, sight)
             ]
-        skills = SKILLS | {skill.name: skill for skill in self._engine.decider.taught}
-        call = self._engine.decider.decide(step.request, sight, skills.get(step.skill, none.SKILL))
+        decider = self._engine.decider
+        call = decider.decide(step.request, sight, decider.skills.get(step.skill, none.SKILL))
         return [with_values(call, {name: value for name, value in step.given.items() if name in call.args})]
 
     def _as_output(self, call: Call, sight: Sight | None) -> Call:
