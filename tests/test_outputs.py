@@ -193,4 +193,5 @@ def test_a_replay_reports_whether_the_lamp_lit(assistant, engine, pins, lights, 
     speech = engine.voice.recite("Turn on the lamp and check that it is on.")
     (exchange,) = replay(assistant, [lamp(False), lamp(lights)], speech)
     assert (exchange.outcome, "didn't work" in exchange.reply) == (outcome, not lights)
+    assert "Not done" not in exchange.reply
     assert levels(pins.pin(6))[-2:] == [1, 0]

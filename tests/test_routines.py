@@ -68,6 +68,12 @@ def test_only_what_worked_is_saved_and_a_correction_with_it(ask, home):
     assert ask("Run my lemons routine").steps[1]["args"] == {"product_name": "lemons", "number_of_order": 6}
 
 
+def test_an_earlier_result_is_not_saved_as_the_owners_own_words(ask, home):
+    assert ask("What time is it? Then text it to Sam").outcome == "handed_off"
+    ask("Save that as clock")
+    assert [step.given for step in home.store.routines.where()[0].saved_steps] == [{}, {}]
+
+
 def test_replacing_one_needs_a_tap(ask, home, breakfast):
     ask("What time is it?")
     assert ask("Save that as breakfast", yes=False).outcome == "cancelled"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from bimac.inference.filling import Call
 from bimac.language import Language, Text, language_of
 from bimac.parsing.words import fold
+from bimac.plans.look_again import asks_for_a_check
 from bimac.skills import none, run_routine, save_routine, watch
 from bimac.skills.signature import Said
 from bimac.skills.skill import Outcome, Result
@@ -55,7 +56,7 @@ class Plan:
         informing = [earlier for earlier in range(index) if self.calls[earlier].skill.informs]
         for argument in call.skill.arguments:
             if informing and isinstance(argument, Said) and argument.else_result:
-                if argument.name in call.given:
+                if argument.name in call.given | call.handed_on:
                     return None
                 if argument.name in call.said:
                     takes = bool(REFERS_BACK.fullmatch(fold(str(call.args[argument.name]))))
@@ -102,9 +103,12 @@ class Plan:
     def account(self, stopped_by: Result) -> Text:
         """What was and was not done. A step that may have happened is in neither list; its reply says so."""
         account, is_in_doubt = Text("", ""), stopped_by.outcome is Outcome.UNKNOWN or bool(self.unchecked)
+        waiting = self.calls[self.position + is_in_doubt :]
+        if self.unchecked and waiting and asks_for_a_check(waiting[0]):
+            del waiting[0]  # That check is what has just been made.
         lists = {
             Text("Done before that:", "之前已完成："): self.calls[: self.position],
-            Text("Not done:", "没有做的："): self.calls[self.position + is_in_doubt :],
+            Text("Not done:", "没有做的："): waiting,
         }
         for heading, calls in lists.items():
             steps = [

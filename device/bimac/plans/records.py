@@ -20,6 +20,7 @@ class StepRecord(Struct, frozen=True):
     request: str
     seen: frozenset[str]
     given: frozenset[str]
+    handed_on: frozenset[str]
     rests_on_photo: bool
     outcome: Outcome | None
     """None unless it went well."""
@@ -39,10 +40,16 @@ def plan_on_record(exchange: Exchange) -> str:
         ending = (result.outcome, result.made) if result else (None, None)
         is_final = not (source := plan.source_for(index)) or source[1] < plan.position
         call = call if is_final else plan.calls[index]
-        given = call.given | call.handed_on
         steps.append(
             StepRecord(
-                call.skill.name, {**call.args}, call.request, call.seen, given, call.rests_on_photo, *ending
+                call.skill.name,
+                {**call.args},
+                call.request,
+                call.seen,
+                call.given,
+                call.handed_on,
+                call.rests_on_photo,
+                *ending,
             )
         )
     return msgspec.json.encode(PlanRecord(exchange.language, exchange.awaits, steps)).decode()
@@ -54,7 +61,15 @@ def exchange_from(row: Request, skills: Mapping[str, Skill]) -> Exchange | None:
     if not record or any(step.skill not in skills for step in record.steps):
         return None
     calls = [
-        Call(skills[step.skill], step.args, step.rests_on_photo, step.seen, step.request, given=step.given)
+        Call(
+            skills[step.skill],
+            step.args,
+            step.rests_on_photo,
+            step.seen,
+            step.request,
+            given=step.given,
+            handed_on=step.handed_on,
+        )
         for step in record.steps
     ]
     results = [Result(step.outcome, Text("", ""), made=step.made) for step in record.steps if step.outcome]
