@@ -9,15 +9,15 @@ from gpiozero.pins.mock import MockFactory
 from hypothesis import HealthCheck, settings
 from PIL import Image
 
-from bimac.assistant import Assistant
+from bimac.agent import look_again
+from bimac.agent.assistant import Assistant
+from bimac.agent.home import Home
 from bimac.cli import main, wiring
 from bimac.daemon import sentry
 from bimac.hardware import vitals
-from bimac.home import Home
-from bimac.inference.bundle import Bundle
-from bimac.inference.engine import Engine
-from bimac.plans import look_again
-from bimac.system import paths
+from bimac.models.bundle import Bundle
+from bimac.models.engine import Engine
+from bimac.settings import paths
 from bimac_bundle.recipe import recipe
 from scripted import Device
 from servers import MailServer, WebServer
@@ -88,7 +88,7 @@ def ask(engine, sights, photos, tmp_path, monkeypatch, capsys):
         with monkeypatch.context() as patch:
             if photo:
                 photos[photo].save(tmp_path / "photo.png")
-                patch.setattr(engine.eyes, "look", lambda image, pause: sights[photo])
+                patch.setattr(engine.vision, "look", lambda image, pause: sights[photo])
                 arguments += ["--photo", str(tmp_path / "photo.png")]
             capsys.readouterr()
             assert main(arguments) == 0, capsys.readouterr().err
@@ -163,7 +163,7 @@ def photos():
 
 @pytest.fixture(scope="session")
 def sights(engine, photos):
-    return {name: engine.eyes.look(photo) for name, photo in photos.items()}
+    return {name: engine.vision.look(photo) for name, photo in photos.items()}
 
 
 @pytest.fixture

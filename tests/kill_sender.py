@@ -6,23 +6,23 @@ import signal
 import sys
 import time
 
-from bimac.home import Home
-from bimac.services import courier
+from bimac.agent.home import Home
+from bimac.services import delivery
 from bimac.settings import home_folder
 
 CHANNELS = ["email", "sms_gateway", "twilio"]
 
 home = Home(home_folder())
-courier.FIRST_RETRY_SECONDS = 0
+delivery.FIRST_RETRY_SECONDS = 0
 home.store.outbox.SETTLED_ROWS = 10_000
-delivery = courier.Courier(home.store, home.settings.load())
+sender = delivery.Delivery(home.store, home.settings.load())
 
 
 def send(channel, body):
     address = "ana@example.com" if channel == "email" else "5550104477"
     key = home.store.outbox.add(channel, "", address, "", body, None)
     os.write(1, f"{body}\n".encode())
-    delivery.deliver(key)
+    sender.deliver(key)
 
 
 def seconds_to_send(channel):
@@ -51,6 +51,6 @@ while kills < int(sys.argv[1]):
     channel = rng.choice(CHANNELS)
     kills += kill_during(rng.uniform(0, 1.3 * usual[channel]), send, channel, f"message-{attempt}")
     if rng.random() < 0.3:  # The recovery after a restart may be cut short too.
-        kill_during(rng.uniform(0, 3 * usual[channel]), delivery.deliver_due)
+        kill_during(rng.uniform(0, 3 * usual[channel]), sender.deliver_due)
 for _ in range(2):
-    delivery.deliver_due()
+    sender.deliver_due()

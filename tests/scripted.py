@@ -8,7 +8,8 @@ from types import SimpleNamespace
 
 from PIL import Image
 
-from bimac.assistant import Assistant
+from bimac.agent.assistant import Assistant
+from bimac.agent.deciding.filling import Call
 from bimac.daemon import loop, machine
 from bimac.daemon.cues import BELL
 from bimac.errors import HardwareError
@@ -18,9 +19,8 @@ from bimac.hardware.light import FakeLight, Pattern
 from bimac.hardware.microphone import FakeMicrophone
 from bimac.hardware.peripherals import Peripherals
 from bimac.hardware.speaker import FakeSpeaker
-from bimac.inference.eyes import Sight
-from bimac.inference.filling import Call
 from bimac.language import Text
+from bimac.models.vision import Sight
 from bimac.skills import SKILLS
 from bimac.skills.skill import Outcome, Proposal, Result
 from support import tone
@@ -42,7 +42,7 @@ class Device:
         self.transcript, self.sentence_seconds = "tell_time", 0.02
         self.exchanges = queue.SimpleQueue()
         scripted = SimpleNamespace(
-            eyes=self, hearing=self, decider=self, planner=self, voice=self, lexicon=None
+            vision=self, transcriber=self, decider=self, planner=self, voice=self, lexicon=None
         )
         self.assistant = Assistant(engine or scripted, home)
         self.daemon = loop.Daemon(

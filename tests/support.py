@@ -10,7 +10,7 @@ import av
 import numpy as np
 import pytest
 
-from bimac.audio import Audio
+from bimac.media.audio import Audio
 
 ROOT = Path(__file__).parent.parent
 

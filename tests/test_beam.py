@@ -2,9 +2,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bimac.exchange import Exchange
-from bimac.inference.beam import WIDTH, Names, search
-from bimac.inference.runtime import log_softmax
+from bimac.agent.exchange import Exchange
+from bimac.models.beam import WIDTH, Names, search
+from bimac.models.runtime import log_softmax
 from bimac.store.contacts import Contact
 
 END = 0
@@ -48,5 +48,5 @@ def test_any_model_gives_an_ended_text_or_none_in_bounded_passes(seed, names):
 def test_hearing_leans_toward_a_contacts_name(assistant, engine, home):
     speech = engine.voice.recite("Text Marisol that I am late.")
     home.store.contacts.add_all([Contact("Marisoll Vega", "", "phone", "5550104477")])
-    assert "Marisoll" not in engine.hearing.transcribe(speech)
+    assert "Marisoll" not in engine.transcriber.transcribe(speech)
     assert "Marisoll" in assistant.hear(Exchange("en"), speech)

@@ -7,7 +7,7 @@ import onnx
 import pytest
 
 from bimac.errors import BundleError
-from bimac.inference.bundle import MANIFEST, Bundle
+from bimac.models.bundle import MANIFEST, Bundle
 from bimac_bundle import build, sources
 from bimac_bundle.recipe import SHIPPED_ADAPTER, recipe
 from support import assert_refused, bimac_command, eventually, run_bimac

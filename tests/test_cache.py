@@ -4,11 +4,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from bimac.inference.decider import ADAPTER_ON
-from bimac.inference.decoder import CacheOverflowError, Decoder
-from bimac.inference.engine import Engine
-from bimac.inference.eyes import ADAPTER_OFF
-from bimac.inference.runtime import Cancellation, CancelledError
+from bimac.agent.deciding.decider import ADAPTER_ON
+from bimac.models.decoder import CacheOverflowError, Decoder
+from bimac.models.engine import Engine
+from bimac.models.runtime import Cancellation, CancelledError
+from bimac.models.vision import ADAPTER_OFF
 
 
 @pytest.fixture(scope="module")
@@ -62,11 +62,11 @@ def test_a_control_token_in_a_request_stays_text(model):
 
 def test_a_second_request_equals_a_fresh_start(engine, bundle, photos, sights):
     def request(engine):
-        call = engine.decider.decide("Text this to 555 010 4477", engine.eyes.look(photos["cat"]))
+        call = engine.decider.decide("Text this to 555 010 4477", engine.vision.look(photos["cat"]))
         return call.args, engine.model.cache[:, :, :, : engine.model.length].copy()
 
     engine.decider.decide("Which bin do these go in, " + "and this " * 30, sights["coffee"])
-    engine.eyes.answer(sights["page"], "What is the title?", 10)
+    engine.vision.answer(sights["page"], "What is the title?", 10)
     (used_args, used_cache), (fresh_args, fresh_cache) = request(engine), request(Engine(bundle))
     assert used_args == fresh_args
     assert np.array_equal(used_cache, fresh_cache)
@@ -78,12 +78,12 @@ def test_a_cancelled_look_leaves_the_engine_sound(engine, photos, sights):
     threading.Timer(0.6, cancellation.cancel).start()
     with pytest.raises(CancelledError), cancellation.watch():
         for _ in range(100):
-            engine.eyes.look(photos["coffee"])
+            engine.vision.look(photos["coffee"])
     assert engine.decider.decide("What do I feed it?", sights["cat"]) == expected
 
 
 def test_a_look_survives_other_uses_of_the_model_at_every_pause(engine, photos, sights):
-    sight = engine.eyes.look(photos["cat"], lambda: engine.eyes.rewind_to_glance(None))
+    sight = engine.vision.look(photos["cat"], lambda: engine.vision.rewind_to_glance(None))
     # Passes of other lengths round differently, which can tip a later word of the caption.
     assert (sight.name, sight.caption[:24]) == (sights["cat"].name, sights["cat"].caption[:24])
 

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from image_build.rootfs import write_boot_files
 
 from bimac.daemon.startup import notices_at_start
+from bimac.services.wifi import Network
+from bimac.settings import paths
 from bimac.settings.file import fallback_settings
-from bimac.system import paths
 from bimac.system.card import read_card
 from bimac.system.set_up import set_up
-from bimac.system.wifi import Network
 
 KEY = "ssh-ed25519 " + "A" * 68
 PSK = "0" * 64

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bimac.inference.constraints import slots
-from bimac.inference.filling import Filler
-from bimac.inference.routing import choose_route
+from bimac.agent.deciding.constraints import slots
+from bimac.agent.deciding.filling import Filler
+from bimac.agent.deciding.routing import choose_route
 from bimac.parsing.words import Words, fold
 from bimac.skills import SKILLS
 from bimac.skills.signature import Choice, Number, Poll, Said

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bimac.contacts.importing import read_contacts
-from bimac.contacts.matching import matches
 from bimac.errors import InputError
+from bimac.store.contact_files import read_contacts
+from bimac.store.contact_search import matches
 from bimac.store.contacts import Contact
 from support import assert_refused, run_bimac
 

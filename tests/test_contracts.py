@@ -16,7 +16,6 @@ import pytest
 from gpiozero.pins.mock import MockSPIDevice
 from PIL import Image
 
-from bimac.audio import Audio
 from bimac.errors import HardwareError
 from bimac.hardware import light, vitals
 from bimac.hardware.boards import BOARDS
@@ -28,6 +27,7 @@ from bimac.hardware.peripherals import board_for
 from bimac.hardware.portaudio import Card
 from bimac.hardware.speaker import FakeSpeaker
 from bimac.hardware.terminal import KeyboardButton, TerminalLight
+from bimac.media.audio import Audio
 from bimac.settings.schema import Hardware, Settings
 from support import ROOT, eventually, pitch_of, tone
 

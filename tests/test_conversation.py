@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from bimac.exchange import Exchange
-from bimac.inference.filling import Call
-from bimac.inference.routing import MODEL_WEIGHT, PRIOR, TEMPERATURE, choose_route
-from bimac.plans import conversation
-from bimac.plans.plan import Plan
+from bimac.agent import conversation
+from bimac.agent.deciding.filling import Call
+from bimac.agent.deciding.routing import MODEL_WEIGHT, PRIOR, TEMPERATURE, choose_route
+from bimac.agent.exchange import Exchange
+from bimac.agent.plan import Plan
 from bimac.skills import SKILLS
 from bimac.skills.skill import Proposal
 from bimac.store.contacts import Contact

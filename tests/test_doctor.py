@@ -3,8 +3,9 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from bimac import clock, doctor
 from bimac.hardware import vitals
+from bimac.store import clock
+from bimac.system import doctor
 from scripted import Device, broken
 from support import require_program, run_bimac
 

@@ -19,7 +19,6 @@ import numpy as np
 import psutil
 import pytest
 
-from bimac.audio import Audio
 from bimac.daemon import loop, machine
 from bimac.daemon.cues import ERROR_CUE
 from bimac.daemon.notices import Herald
@@ -30,10 +29,11 @@ from bimac.hardware.boards import BOARDS
 from bimac.hardware.button import GpioButton
 from bimac.hardware.camera import IsolatedCamera, find_camera
 from bimac.hardware.light import Pattern
-from bimac.inference import runtime
-from bimac.services.courier import Courier
+from bimac.media.audio import Audio
+from bimac.models import runtime
+from bimac.services.delivery import Delivery
+from bimac.settings import paths
 from bimac.store.salvage import damaged_copies, salvage
-from bimac.system import paths
 from scripted import Device
 from support import ROOT, eventually, pitch_of, tone
 
@@ -280,7 +280,7 @@ def test_15_a_clock_jump_upsets_no_request_timer_or_message(device, home, mail, 
     device.tap()
     exchange = device.finished()
     assert exchange.outcome == "done" and all(0 <= ms < 60_000 for ms in exchange.timings_ms.values())
-    Courier(home.store, home.settings.load()).deliver_due()
+    Delivery(home.store, home.settings.load()).deliver_due()
     assert len(mail.received) == 1
 
 

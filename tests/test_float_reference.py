@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from tokenizers import Tokenizer
 
-from bimac.inference.decoder import Decoder
-from bimac.inference.eyes import ADAPTER_OFF
-from bimac.inference.hearing import Hearing
+from bimac.models.decoder import Decoder
+from bimac.models.transcriber import Transcriber
+from bimac.models.vision import ADAPTER_OFF
 from bimac.parsing.words import Words
 from bimac_bundle.sources import MINILM, SMOLVLM, WHISPER
 
@@ -49,7 +49,7 @@ def test_vision_encoder(torch, smolvlm, engine, photos):
     tile = photos["cat"].resize((512, 512))
     pixels = torch.tensor(np.array(tile)).permute(2, 0, 1)[None] / 127.5 - 1
     expected = smolvlm.model.connector(smolvlm.model.vision_model(pixels).last_hidden_state)[0]
-    print(similarity := cosine(engine.eyes.encode(tile), expected))
+    print(similarity := cosine(engine.vision.encode(tile), expected))
     assert similarity > 0.995
 
 
@@ -84,7 +84,7 @@ def test_whisper_on_the_clip_alone_against_the_whole_window(torch, load, bundle,
     features = WhisperFeatureExtractor()(
         speech.samples, sampling_rate=16_000, return_tensors="pt"
     ).input_features
-    hearing = Hearing(bundle)
+    hearing = Transcriber(bundle)
     mel = hearing.log_mel(speech)
     features += float(mel.max()) - features.max()  # the same loudness
     assert mel.shape[1] < features.shape[2] / 8

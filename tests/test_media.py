@@ -5,8 +5,8 @@ import pytest
 from PIL import ExifTags, Image
 
 from bimac.errors import InputError
-from bimac.photo import read_photo
-from bimac.recording import read_audio
+from bimac.media.photo import read_photo
+from bimac.media.recording import read_audio
 from support import pitch_of, tone, write_audio
 
 

@@ -7,10 +7,10 @@ import pytest
 import trustme
 from PIL import Image
 
-from bimac.exchange import Exchange
-from bimac.plans import conversation
-from bimac.services import courier
-from bimac.services.courier import Courier
+from bimac.agent import conversation
+from bimac.agent.exchange import Exchange
+from bimac.services import delivery
+from bimac.services.delivery import Delivery
 from bimac.skills.skill import Proposal
 from bimac.store.contacts import Contact
 from bimac.store.outbox import State
@@ -23,10 +23,10 @@ TEXT = "Text 555-010-4477 that the gate is open"
 
 @pytest.fixture
 def retry(home, monkeypatch):
-    monkeypatch.setattr(courier, "FIRST_RETRY_SECONDS", 0)
+    monkeypatch.setattr(delivery, "FIRST_RETRY_SECONDS", 0)
 
     def retry():
-        Courier(home.store, home.settings.load()).deliver_due()
+        Delivery(home.store, home.settings.load()).deliver_due()
         return home.store.outbox.where()[0].state
 
     return retry

@@ -4,9 +4,9 @@ from contextlib import closing
 
 import pytest
 
-from bimac.assistant import Assistant
+from bimac.agent.assistant import Assistant
+from bimac.agent.home import Home
 from bimac.daemon.replay import replay
-from bimac.home import Home
 from bimac.page import create_app
 from bimac.store import database
 from bimac.store.routines import SavedStep

@@ -7,9 +7,9 @@ import pytest
 import zxingcpp
 from PIL import Image
 
-from bimac.inference.scene import see
-from bimac.legibility import touched_up
-from bimac.plans.look_again import holds
+from bimac.agent.look_again import holds
+from bimac.media.legibility import touched_up
+from bimac.models.scene import see
 from bimac.skills.read_text import codes_in, writing_in
 from bimac_bundle.evaluation import drawn_text
 from bimac_bundle.evaluation.spoiling import dim
@@ -56,14 +56,14 @@ def test_scanning_a_code_goes_to_read_text(ask, photos, sights, monkeypatch):
 )
 def test_a_page_is_read_word_for_word(engine, font, text):
     require_program("tesseract")
-    read, whole = writing_in(see(engine.eyes, drawn_text.page(text, random.Random(0))))
+    read, whole = writing_in(see(engine.vision, drawn_text.page(text, random.Random(0))))
     assert whole and [*filter(str.isalnum, read)] == [*filter(str.isalnum, text)]
 
 
 def test_chinese_is_never_made_up(engine, font, monkeypatch):
     monkeypatch.setenv("PATH", "")
     sign, _ = next(drawn_text.signs([Image.new("RGB", (8, 8), "grey")], random.Random(0)))
-    read, _ = writing_in(see(engine.eyes, sign))
+    read, _ = writing_in(see(engine.vision, sign))
     assert not read or read.isascii()
 
 
@@ -74,5 +74,7 @@ def test_only_a_poor_photo_is_touched_up(photos):
 
 
 def test_a_visual_check_tells_yes_from_no(engine, photos):
-    verdicts = [holds(engine.eyes, photos[name], "Does this image show a cat?") for name in ("cat", "coffee")]
+    verdicts = [
+        holds(engine.vision, photos[name], "Does this image show a cat?") for name in ("cat", "coffee")
+    ]
     assert verdicts == [True, False]

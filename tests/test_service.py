@@ -9,11 +9,11 @@ from urllib.request import urlopen
 
 import pytest
 
+from bimac.agent.deciding.filling import Call
+from bimac.agent.exchange import Exchange
+from bimac.agent.plan import Plan
 from bimac.daemon import service
-from bimac.exchange import Exchange
-from bimac.inference.filling import Call
 from bimac.language import Text
-from bimac.plans.plan import Plan
 from bimac.skills import SKILLS
 from bimac.skills.skill import Outcome, Result
 from support import ROOT, bimac_command, require_program
@@ -89,7 +89,7 @@ def test_the_daemon_reports_to_systemd_and_stops_cleanly(journal, bundle, home):
             assert [manager.recv(100), manager.recv(100)] == [b"READY=1", b"WATCHDOG=1"]
             with urlopen(f"http://127.0.0.1:{home.settings.load().page_port}/", timeout=30) as page:
                 assert page.url.endswith("/pair")
-            assert home.store.is_running("daemon") and home.store.is_running("courier")
+            assert home.store.is_running("daemon") and home.store.is_running("sender")
             daemon.send_signal(signal.SIGTERM)
             assert daemon.wait(30) == 0
         finally:

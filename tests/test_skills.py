@@ -7,19 +7,19 @@ from unittest.mock import ANY
 import pytest
 from PIL import Image, ImageDraw
 
-from bimac import clock
-from bimac.exchange import Exchange
+from bimac.agent.deciding.filling import Call
+from bimac.agent.exchange import Exchange
+from bimac.agent.plan import Plan
 from bimac.hardware.outputs import Outputs
-from bimac.inference.eyes import Sight
-from bimac.inference.filling import Call
-from bimac.inference.scene import SeenPhoto
 from bimac.language import LANGUAGES, language_of
-from bimac.plans.plan import Plan
+from bimac.models.scene import SeenPhoto
+from bimac.models.vision import Sight
 from bimac.skills import SKILLS, animal_care, interior_design, smart_recycle, tell_time
 from bimac.skills.body import Body
 from bimac.skills.context import Context
 from bimac.skills.shared.lookup import find
 from bimac.skills.shared.safety import CANNOT_VOUCH
+from bimac.store import clock
 from bimac.store.contacts import Contact
 
 # With no account and no notes, only these cannot give the owner something.
@@ -268,7 +268,7 @@ def test_names_in_chinese(engine, english, chinese):
     ],
 )
 def test_it_never_vouches_that_something_is_safe_to_swallow(assistant, photos, sights, question, refused):
-    scene = SeenPhoto(photos["cat"], sights["cat"], assistant.engine.eyes, False, False)
+    scene = SeenPhoto(photos["cat"], sights["cat"], assistant.engine.vision, False, False)
     call = Call(SKILLS["answer"], {"question": question}, request=question)
     result = assistant.act(Exchange(language_of(question), scene, question, Plan([call])))
     assert (result.reply == CANNOT_VOUCH) is refused
@@ -311,7 +311,7 @@ def test_the_volume_change_follows_the_words(engine, request_, change):
     ],
 )
 def test_with_no_animal_in_view_none_is_named(assistant, photos, sights, request_, reply):
-    scene = SeenPhoto(photos["coffee"], sights["coffee"], assistant.engine.eyes, False, False)
+    scene = SeenPhoto(photos["coffee"], sights["coffee"], assistant.engine.vision, False, False)
     args = {"animal_type": "not present in the image", "care_type": "feeding"}
     call = Call(SKILLS["animal_care"], args, seen=frozenset({"animal_type"}), request=request_)
     result = assistant.act(exchange := Exchange(language_of(request_), scene, request_, Plan([call])))

@@ -3,12 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bimac.audio import Audio
+from bimac.agent.exchange import Exchange
 from bimac.daemon.replay import end_of_speech
-from bimac.exchange import Exchange
-from bimac.inference.espeak import Espeak
-from bimac.inference.pronunciation import LONGEST_BREATH, breaths, runs
 from bimac.language import sentences
+from bimac.media.audio import Audio
+from bimac.models.espeak import Espeak
+from bimac.parsing.pronunciation import LONGEST_BREATH, breaths, runs
 from support import tone
 
 RNG = np.random.default_rng(0)
@@ -26,7 +26,7 @@ NOISES = {
 @pytest.mark.parametrize("loudness", [1, 0.02])
 def test_speech_is_heard(engine, loudness):
     speech = engine.voice.recite("Turn on the light in the kitchen.")
-    heard = engine.hearing.transcribe(Audio(speech.samples * np.float32(loudness), speech.rate))
+    heard = engine.transcriber.transcribe(Audio(speech.samples * np.float32(loudness), speech.rate))
     assert "light in the kitchen" in heard.lower()
 
 
@@ -36,7 +36,7 @@ def test_speech_is_heard_to_the_end_of_the_window(engine):
         engine.voice.recite("The last word is kitchen."),
     )
     pause = np.zeros(24 * speech[1].rate, np.float32)
-    heard = engine.hearing.transcribe(
+    heard = engine.transcriber.transcribe(
         Audio(np.concatenate([speech[0], pause, speech[1].samples]), speech[1].rate)
     )
     assert "kitchen" in heard.lower()
@@ -44,7 +44,7 @@ def test_speech_is_heard_to_the_end_of_the_window(engine):
 
 @pytest.mark.parametrize("noise", NOISES.values(), ids=NOISES)
 def test_noise_is_not_words(engine, noise):
-    assert engine.hearing.transcribe(Audio(noise.astype(np.float32), 16_000)) == ""
+    assert engine.transcriber.transcribe(Audio(noise.astype(np.float32), 16_000)) == ""
 
 
 def test_a_mixed_reply_is_spoken_piece_by_piece(engine):

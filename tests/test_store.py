@@ -8,9 +8,8 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from bimac import clock
 from bimac.errors import StoreError
-from bimac.store import Store, database
+from bimac.store import Store, clock, database
 from bimac.store.outbox import State
 from bimac.store.records import History
 from servers import Gateway, Twilio

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
+from bimac.agent.deciding.decider import ADAPTER_ON
 from bimac.errors import BimacError
-from bimac.inference.decider import ADAPTER_ON
 from bimac.language import LANGUAGES, language_of, simplified
 from bimac.parsing.words import Span, Words
 from bimac.skills import SKILLS
@@ -63,7 +63,7 @@ def backbone():
 
 @pytest.fixture
 def glance_cache(engine, sights):
-    engine.eyes.rewind_to_glance(sights["cat"])
+    engine.vision.rewind_to_glance(sights["cat"])
     return engine.model.cache[:, 0, :, : engine.model.length].astype(np.float16)
 
 

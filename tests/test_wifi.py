@@ -18,9 +18,10 @@ from PIL import Image
 
 from bimac.daemon import machine
 from bimac.hardware.light import Pattern
-from bimac.inference.pronunciation import runs
-from bimac.system import paths, wifi_helper
-from bimac.system.wifi import Network, from_qr
+from bimac.parsing.pronunciation import runs
+from bimac.services.wifi import Network, from_qr
+from bimac.settings import paths
+from bimac.system import wifi_helper
 
 
 @pytest.mark.parametrize(

@@ -16,8 +16,8 @@ from filelock import FileLock
 from tqdm import tqdm
 
 from bimac.errors import BundleError
-from bimac.inference.bundle import FORMAT, MANIFEST, Bundle, Manifest, digest, is_unbuilt
 from bimac.language import Language
+from bimac.models.bundle import FORMAT, MANIFEST, Bundle, Manifest, digest, is_unbuilt
 from bimac_bundle.dictionary import write_dictionary
 from bimac_bundle.graphs.language import write_language
 from bimac_bundle.graphs.sentences import write_sentences

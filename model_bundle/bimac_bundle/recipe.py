@@ -5,7 +5,7 @@ from pathlib import Path
 
 import xxhash
 
-from bimac.inference.bundle import digest
+from bimac.models.bundle import digest
 
 SHIPPED_ADAPTER = Path(str(files("bimac_adapter") / "adapter.safetensors"))
 

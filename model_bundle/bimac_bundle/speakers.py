@@ -7,8 +7,8 @@ import numpy as np
 import onnxruntime as ort
 from piper import PiperConfig, PiperVoice, SynthesisConfig
 
-from bimac.audio import Audio
-from bimac.inference.runtime import open_session
+from bimac.media.audio import Audio
+from bimac.models.runtime import open_session
 from bimac.parsing.recipients import email_addresses, phone_numbers
 from bimac.parsing.words import fold
 from bimac_bundle.sources import PIPER, VOICES

@@ -3,7 +3,7 @@ import shutil
 import pytest
 from guest import IMAGE, ROOT_FOLDER, Card
 
-from bimac.inference.bundle import Bundle
+from bimac.models.bundle import Bundle
 from bimac_bundle.recipe import recipe
 from support import require_program
 

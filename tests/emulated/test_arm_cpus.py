@@ -27,7 +27,7 @@ main(["decide"])
 """
 ONE_PRODUCT = """
 import sys, numpy
-from bimac.inference.runtime import Graph
+from bimac.models.runtime import Graph
 Graph(sys.argv[1]).run(hidden=numpy.ones((1, 4, 512), numpy.float32))
 """
 # Masks and values of A64 encodings, since QEMU's disassembler does not know the first.

@@ -3,14 +3,14 @@ import sys
 from argparse import Namespace
 from contextlib import closing
 
-from bimac.assistant import Assistant, checked_text
+from bimac.agent.assistant import Assistant, checked_text
+from bimac.agent.exchange import Exchange
+from bimac.agent.refusals import NOT_CONFIRMED
 from bimac.cli.wiring import open_assistant
 from bimac.errors import InputError
-from bimac.exchange import Exchange
-from bimac.photo import read_photo
-from bimac.plans.refusals import NOT_CONFIRMED
-from bimac.recording import read_audio
-from bimac.services.courier import Courier
+from bimac.media.photo import read_photo
+from bimac.media.recording import read_audio
+from bimac.services.delivery import Delivery
 from bimac.skills.skill import Proposal
 
 
@@ -20,7 +20,7 @@ def main(options: Namespace) -> None:
     if not request and not photo:
         raise InputError("give a request as TEXT or with --audio, or a --photo to describe")
     assistant = open_assistant()
-    Courier(assistant.home.store, assistant.home.settings.load()).deliver_due()
+    Delivery(assistant.home.store, assistant.home.settings.load()).deliver_due()
 
     exchange = Exchange(assistant.usual_language())
     if photo:

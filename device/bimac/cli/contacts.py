@@ -1,11 +1,11 @@
 import sys
 from argparse import Namespace
 
-from bimac.contacts.importing import MAX_MEGABYTES, read_contacts
 from bimac.errors import InputError
-from bimac.files import require_file
+from bimac.media.files import require_file
 from bimac.settings import home_folder
 from bimac.store import Store
+from bimac.store.contact_files import MAX_MEGABYTES, read_contacts
 
 
 def main(options: Namespace) -> None:

@@ -7,15 +7,15 @@ from typing import Any
 
 import msgspec
 
-from bimac.assistant import Assistant, checked_text
+from bimac.agent.assistant import Assistant, checked_text
+from bimac.agent.exchange import Exchange
+from bimac.agent.home import Home
+from bimac.agent.plan import Plan
 from bimac.cli.wiring import open_engine
 from bimac.errors import InputError
-from bimac.exchange import Exchange
-from bimac.home import Home
-from bimac.inference.scene import SeenPhoto
-from bimac.photo import read_photo
-from bimac.plans.plan import Plan
-from bimac.recording import read_audio
+from bimac.media.photo import read_photo
+from bimac.media.recording import read_audio
+from bimac.models.scene import SeenPhoto
 from bimac.settings import home_folder
 from bimac.skills import correct
 

@@ -3,14 +3,14 @@ import sys
 from argparse import Namespace
 from importlib.metadata import version
 
+from bimac.agent.home import Home
 from bimac.cli.wiring import open_bundle
-from bimac.doctor import Doctor
 from bimac.errors import BimacError, SettingsError
 from bimac.hardware import vitals
 from bimac.hardware.peripherals import open_peripherals
-from bimac.home import Home
 from bimac.settings import home_folder
 from bimac.settings.file import fallback_settings
+from bimac.system.doctor import Doctor
 
 
 def main(options: Namespace) -> int:

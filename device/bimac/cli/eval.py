@@ -6,7 +6,7 @@ from tqdm import tqdm
 from bimac.cli.decide import Line, Session
 from bimac.cli.wiring import open_assistant
 from bimac.errors import InputError
-from bimac.files import require_file
+from bimac.media.files import require_file
 from bimac_bundle.evaluation.cases import read_cases
 from bimac_bundle.evaluation.report import Verdict, figures, render
 

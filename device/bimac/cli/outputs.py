@@ -3,9 +3,9 @@ import sys
 import time
 from argparse import Namespace
 
+from bimac.agent.home import Home
 from bimac.errors import BimacError, HardwareError
 from bimac.hardware.outputs import SERVO_TRAVEL_SECONDS, Outputs, Pin, refuse_taken_pin
-from bimac.home import Home
 from bimac.settings import home_folder
 
 

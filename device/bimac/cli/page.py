@@ -6,12 +6,12 @@ from contextlib import contextmanager
 
 from waitress.server import create_server
 
+from bimac.agent.home import Home
 from bimac.cli.wiring import open_home
 from bimac.daemon.chore import repeating
 from bimac.errors import BimacError
-from bimac.home import Home
 from bimac.page import MAX_UPLOAD_BYTES, create_app
-from bimac.services.courier import FIRST_RETRY_SECONDS, Courier
+from bimac.services.delivery import FIRST_RETRY_SECONDS, Delivery
 
 
 def main(options: Namespace) -> None:
@@ -26,9 +26,9 @@ def main(options: Namespace) -> None:
 def delivering(home: Home) -> Iterator[None]:
     def deliver() -> None:
         if home.store.outbox.open():
-            Courier(home.store, home.settings.load()).deliver_due()
+            Delivery(home.store, home.settings.load()).deliver_due()
 
-    with home.store.job("courier"), repeating("outbox", FIRST_RETRY_SECONDS, deliver):
+    with home.store.job("sender"), repeating("outbox", FIRST_RETRY_SECONDS, deliver):
         yield
 
 

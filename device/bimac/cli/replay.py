@@ -4,8 +4,8 @@ from argparse import Namespace
 from bimac.cli.wiring import open_assistant
 from bimac.daemon.replay import replay
 from bimac.errors import BimacError
-from bimac.photo import read_photo
-from bimac.recording import read_audio
+from bimac.media.photo import read_photo
+from bimac.media.recording import read_audio
 
 
 def main(options: Namespace) -> None:

@@ -5,7 +5,9 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 
-from bimac.assistant import Assistant
+from bimac.agent.assistant import Assistant
+from bimac.agent.exchange import Exchange
+from bimac.agent.home import Home
 from bimac.cli.page import delivering, serving
 from bimac.cli.wiring import open_bundle
 from bimac.daemon.chore import repeating
@@ -14,12 +16,10 @@ from bimac.daemon.notices import NOTICES, Herald
 from bimac.daemon.service import is_supervised, log_exchange, notify, start_logging
 from bimac.daemon.startup import notices_at_start, prove_healthy, signal_distress
 from bimac.errors import BimacError, BundleError, SettingsError
-from bimac.exchange import Exchange
 from bimac.hardware.light import Pattern
 from bimac.hardware.outputs import Outputs
 from bimac.hardware.peripherals import Peripherals, open_peripherals
-from bimac.home import Home
-from bimac.inference.engine import Engine
+from bimac.models.engine import Engine
 from bimac.settings import home_folder
 from bimac.settings.file import fallback_settings
 from bimac.system.trial import Releases

@@ -1,7 +1,7 @@
 from argparse import Namespace
 
+from bimac.agent.home import Home
 from bimac.cli.wiring import open_engine
-from bimac.home import Home
 from bimac.settings import home_folder
 from bimac.skills import SKILLS
 from bimac.skills.own.declaration import PLACEHOLDER

@@ -3,7 +3,7 @@
 import sys
 from argparse import Namespace
 
-from bimac.system import paths
+from bimac.settings import paths
 from bimac.system.trial import Releases
 
 

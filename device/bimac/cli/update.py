@@ -10,8 +10,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from bimac.errors import BimacError
-from bimac.files import require_file
-from bimac.system import paths
+from bimac.media.files import require_file
+from bimac.settings import paths
 from bimac.system.release import unpack
 from bimac.system.trial import Releases
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from bimac.assistant import Assistant
-from bimac.home import Home
-from bimac.inference.bundle import Bundle, is_unbuilt
-from bimac.inference.engine import Engine
+from bimac.agent.assistant import Assistant
+from bimac.agent.home import Home
+from bimac.models.bundle import Bundle, is_unbuilt
+from bimac.models.engine import Engine
 from bimac.settings import bundle_folder, home_folder
 from bimac_bundle.recipe import SHIPPED_ADAPTER, recipe
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bimac.audio import Audio
+from bimac.media.audio import Audio
 
 RATE = 48_000
 

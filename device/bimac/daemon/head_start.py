@@ -4,9 +4,9 @@ from contextlib import suppress
 
 from PIL import Image
 
-from bimac.assistant import Assistant
-from bimac.audio import Audio
-from bimac.exchange import Exchange
+from bimac.agent.assistant import Assistant
+from bimac.agent.exchange import Exchange
+from bimac.media.audio import Audio
 
 
 class LookedEnoughError(Exception):

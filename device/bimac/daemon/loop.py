@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from bimac.assistant import Assistant
-from bimac.audio import Audio
+from bimac.agent.assistant import Assistant
+from bimac.agent.exchange import Exchange
 from bimac.daemon import sentry
 from bimac.daemon.debounce import Debouncer, Edge
 from bimac.daemon.machine import Command, Machine, Phase
@@ -19,10 +19,10 @@ from bimac.daemon.mouth import Mouth
 from bimac.daemon.ringer import Ringer
 from bimac.daemon.turn import Order, Stage, Turn
 from bimac.errors import HardwareError
-from bimac.exchange import Exchange
 from bimac.hardware.light import Pattern
 from bimac.hardware.peripherals import Peripherals
-from bimac.inference.runtime import Cancellation
+from bimac.media.audio import Audio
+from bimac.models.runtime import Cancellation
 
 log = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@
 import math
 from enum import Enum, auto
 
-from bimac.audio import MAX_SECONDS
+from bimac.media.audio import MAX_SECONDS
 
 TAP_SECONDS = 0.4
 CONFIRM_SECONDS = 8.0

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from bimac.audio import Audio
 from bimac.errors import StoreError
 from bimac.hardware.speaker import Speaker
+from bimac.media.audio import Audio
 from bimac.store.volume import Level, Volume
 
 Value = TypeVar("Value")

@@ -6,11 +6,11 @@ from contextlib import suppress
 
 import msgspec
 
-from bimac import clock
+from bimac.agent.home import Home
 from bimac.hardware import vitals
-from bimac.home import Home
 from bimac.language import LANGUAGES, Language, Text
-from bimac.system import paths
+from bimac.settings import paths
+from bimac.store import clock
 
 log = logging.getLogger(__name__)
 

@@ -9,19 +9,19 @@ from contextlib import contextmanager
 import numpy as np
 from PIL import Image
 
-from bimac.assistant import Assistant
-from bimac.audio import Audio
+from bimac.agent.assistant import Assistant
+from bimac.agent.exchange import Exchange
 from bimac.daemon.loop import Daemon
 from bimac.daemon.machine import TAP_SECONDS
 from bimac.daemon.sentry import AGREEING_FRAMES
 from bimac.errors import BimacError
-from bimac.exchange import Exchange
 from bimac.hardware.button import FakeButton
 from bimac.hardware.camera import ScriptedCamera
 from bimac.hardware.light import FakeLight, Pattern
 from bimac.hardware.microphone import FakeMicrophone
 from bimac.hardware.peripherals import Peripherals
 from bimac.hardware.speaker import FakeSpeaker
+from bimac.media.audio import Audio
 
 RELEASE_AFTER_SECONDS = 0.15
 FRAME_SECONDS = 0.02

@@ -3,12 +3,12 @@
 import threading
 from collections.abc import Iterable, Iterator
 
-from bimac.audio import Audio
 from bimac.daemon.cues import BELL
 from bimac.daemon.mouth import Mouth
-from bimac.inference.voice import Voice
 from bimac.language import Language, Text
-from bimac.skills.shared.dates import length
+from bimac.media.audio import Audio
+from bimac.models.voice import Voice
+from bimac.parsing.dates import length
 from bimac.store.timers import Timer, Timers
 
 RINGS = 3

@@ -9,16 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from bimac.assistant import Assistant
+from bimac.agent.assistant import Assistant
+from bimac.agent.deciding.filling import Call
+from bimac.agent.exchange import Exchange
+from bimac.agent.look_again import holds
+from bimac.agent.plan import Plan
 from bimac.daemon.ringer import Ringer
 from bimac.daemon.turn import FAULT
 from bimac.errors import HardwareError
-from bimac.exchange import Exchange
-from bimac.inference.filling import Call
-from bimac.inference.runtime import Cancellation, CancelledError
 from bimac.language import Text
-from bimac.plans.look_again import holds
-from bimac.plans.plan import Plan
+from bimac.models.runtime import Cancellation, CancelledError
 from bimac.skills import watch as watch_skill
 from bimac.skills.body import Watch
 from bimac.skills.skill import Outcome, Result
@@ -99,7 +99,7 @@ class Sentry:
             raise HardwareError("there is no camera")
         cells = np.asarray(photo.convert("L").resize((CELLS, CELLS), Image.Resampling.BOX), np.int16)
         if self._judged is None or (np.abs(cells - self._judged) > CHANGED_LEVEL).mean() > CHANGED_SHARE:
-            self._verdict = holds(self._assistant.engine.eyes, photo, *watch.question)
+            self._verdict = holds(self._assistant.engine.vision, photo, *watch.question)
             self._judged = cells
         self._agreeing = self._agreeing + 1 if self._verdict else 0
         return photo

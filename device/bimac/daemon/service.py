@@ -6,8 +6,8 @@ import os
 import sys
 from typing import Any
 
+from bimac.agent.exchange import Exchange
 from bimac.errors import BimacError
-from bimac.exchange import Exchange
 
 log = logging.getLogger("bimac")
 

@@ -7,14 +7,14 @@ from contextlib import suppress
 
 from PIL import Image
 
-from bimac.assistant import Assistant
+from bimac.agent.assistant import Assistant
+from bimac.agent.exchange import Exchange
+from bimac.agent.home import Home
 from bimac.daemon.cues import ERROR_CUE
 from bimac.daemon.notices import NOTICES, read_told
 from bimac.errors import BimacError, HardwareError, SettingsError, StoreError
-from bimac.exchange import Exchange
 from bimac.hardware.light import Pattern
 from bimac.hardware.peripherals import Peripherals
-from bimac.home import Home
 from bimac.language import Text
 from bimac.store.salvage import salvage
 from bimac.system.set_up import card_problems

@@ -11,18 +11,18 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from bimac.assistant import Assistant
-from bimac.audio import MAX_SECONDS, Audio
+from bimac.agent.assistant import Assistant
+from bimac.agent.exchange import Exchange
+from bimac.agent.refusals import NO_PHOTO, NOT_CONFIRMED
 from bimac.daemon.cues import CONFIRM_CUE, ERROR_CUE
 from bimac.daemon.head_start import HeadStart
 from bimac.daemon.machine import Command, Phase
 from bimac.daemon.mouth import Mouth
 from bimac.daemon.notices import NOTICES
 from bimac.errors import HardwareError, InputError
-from bimac.exchange import Exchange
-from bimac.inference.runtime import Cancellation, CancelledError
 from bimac.language import Language, Text
-from bimac.plans.refusals import NO_PHOTO, NOT_CONFIRMED
+from bimac.media.audio import MAX_SECONDS, Audio
+from bimac.models.runtime import Cancellation, CancelledError
 from bimac.skills.skill import Outcome, Proposal, Result
 
 log = logging.getLogger(__name__)

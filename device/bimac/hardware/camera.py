@@ -10,7 +10,7 @@ from PIL import Image
 from bimac.errors import HardwareError, InputError
 from bimac.hardware.isolation import Isolated
 from bimac.hardware.picamera import PiCamera, has_pi_camera
-from bimac.photo import WORKING_SIDE, read_photo
+from bimac.media.photo import WORKING_SIDE, read_photo
 
 CAPTURE_SECONDS = 6.0
 

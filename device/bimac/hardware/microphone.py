@@ -6,10 +6,10 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from bimac.audio import MAX_SECONDS, Audio
 from bimac.errors import HardwareError
 from bimac.hardware.isolation import Isolated
 from bimac.hardware.portaudio import BUFFER_SECONDS, RATE, Card, portaudio
+from bimac.media.audio import MAX_SECONDS, Audio
 
 CALL_SECONDS = 3.0
 SILENCE_SECONDS = 0.5  # with no block for this long, the card has gone

@@ -6,9 +6,9 @@ from typing import Protocol
 
 import numpy as np
 
-from bimac.audio import Audio
 from bimac.hardware.isolation import Isolated
 from bimac.hardware.portaudio import BUFFER_SECONDS, RATE, Card, portaudio
+from bimac.media.audio import Audio
 
 BLOCK = RATE // 25  # how soon an interruption is heard
 GRACE_SECONDS = 5.0

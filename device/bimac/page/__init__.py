@@ -6,11 +6,11 @@ from datetime import datetime
 from flask import Flask, g, render_template, request
 from werkzeug.exceptions import HTTPException
 
-from bimac.contacts.importing import MAX_MEGABYTES
+from bimac.agent.home import Home
 from bimac.errors import BimacError
-from bimac.home import Home
 from bimac.page import access, lists, routines, setup
 from bimac.page.wording import choose_language, words
+from bimac.store.contact_files import MAX_MEGABYTES
 
 MAX_UPLOAD_BYTES = (MAX_MEGABYTES + 1) * 1_000_000
 

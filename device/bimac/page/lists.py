@@ -6,10 +6,10 @@ from typing import Any
 from flask import Blueprint, abort, g, redirect, render_template, request, send_file
 from werkzeug import Response
 
-from bimac.contacts.importing import contacts_of, read_contacts
 from bimac.page.wording import words
-from bimac.skills.shared.dates import length
+from bimac.parsing.dates import length
 from bimac.skills.shared.sending import OUTCOMES, news_of
+from bimac.store.contact_files import contacts_of, read_contacts
 from bimac.store.database import Table
 from bimac.store.outbox import State
 

@@ -3,7 +3,7 @@
 from flask import Blueprint, abort, g, redirect, request
 from werkzeug import Response
 
-from bimac.assistant import checked_text
+from bimac.agent.assistant import checked_text
 from bimac.errors import InputError
 from bimac.page.wording import words
 from bimac.skills.shared.routines import named

@@ -15,10 +15,10 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from bimac.errors import SettingsError
+from bimac.settings import paths
 from bimac.settings.keys import KEYS, SECTIONS
 from bimac.settings.outputs import Name, Output
 from bimac.settings.schema import Settings
-from bimac.system import paths
 
 
 class SettingsFile:

@@ -4,11 +4,11 @@ import zxingcpp
 from PIL import Image
 
 from bimac.language import Text
+from bimac.services.wifi import Network, from_qr
+from bimac.settings import paths
 from bimac.skills.context import Context
 from bimac.skills.shared.phone import HOW_TO_PAIR
 from bimac.skills.skill import Args, Outcome, Proposal, Result, Skill
-from bimac.system import paths
-from bimac.system.wifi import Network, from_qr
 from bimac.system.wifi_helper import ask_to_join
 
 QR_ONLY = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode)

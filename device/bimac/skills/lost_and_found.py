@@ -1,9 +1,9 @@
 import re
 
 from bimac.language import Text
+from bimac.parsing.dates import day
 from bimac.parsing.words import fold
 from bimac.skills.context import Context
-from bimac.skills.shared.dates import day
 from bimac.skills.signature import OBJECT, Glance, Said, Whole
 from bimac.skills.skill import Args, Outcome, Result, Skill
 from bimac.store.records import Report, ReportKind

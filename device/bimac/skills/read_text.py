@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 import zxingcpp
 from PIL import Image
 
-from bimac.inference import ocr
 from bimac.language import HAN, Text
+from bimac.models import ocr
 from bimac.parsing.words import Span, Words
 from bimac.skills.context import Context, Scene
 from bimac.skills.signature import Question

@@ -1,6 +1,6 @@
 from bimac.language import Text
+from bimac.parsing.dates import day
 from bimac.skills.context import Context
-from bimac.skills.shared.dates import day
 from bimac.skills.signature import Whole
 from bimac.skills.skill import Args, Outcome, Result, Skill, sentence
 from bimac.store.records import Note

@@ -4,7 +4,7 @@ from urllib.parse import quote
 from bimac.language import Text
 from bimac.parsing.recipients import email_addresses
 from bimac.parsing.words import fold
-from bimac.services.courier import is_set_up
+from bimac.services.delivery import is_set_up
 from bimac.skills.context import Context
 from bimac.skills.shared.recipients import AddressBook
 from bimac.skills.shared.sending import content, draft, send

@@ -2,7 +2,7 @@ from urllib.parse import quote
 
 from bimac.language import Text
 from bimac.parsing.recipients import phone_numbers
-from bimac.services.courier import is_set_up
+from bimac.services.delivery import is_set_up
 from bimac.skills.context import Context
 from bimac.skills.shared.recipients import AddressBook
 from bimac.skills.shared.sending import content, draft, send

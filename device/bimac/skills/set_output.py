@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 from bimac.errors import HardwareError
 from bimac.language import Text
+from bimac.parsing.dates import length
 from bimac.parsing.joints import CONDITION
 from bimac.parsing.numbers import angles, durations
 from bimac.parsing.words import Words, fold
 from bimac.settings.outputs import SERVO_STEP, Output
 from bimac.skills.context import Context
-from bimac.skills.shared.dates import length
 from bimac.skills.shared.switching import is_called, outputs_in, state_in
 from bimac.skills.signature import Choice, Number, Said
 from bimac.skills.skill import Args, Check, Missing, Outcome, Proposal, Result, Skill, Step

@@ -1,8 +1,8 @@
 from bimac.language import Text
+from bimac.parsing.dates import length
 from bimac.parsing.numbers import durations
 from bimac.parsing.words import fold
 from bimac.skills.context import Context
-from bimac.skills.shared.dates import length
 from bimac.skills.signature import Number, Value
 from bimac.skills.skill import Args, Missing, Outcome, Proposal, Result, Skill, Step
 

@@ -1,9 +1,9 @@
 from datetime import datetime
 
-from bimac import clock
 from bimac.language import Text
 from bimac.skills.context import Context
 from bimac.skills.skill import Args, Outcome, Result, Skill
+from bimac.store import clock
 
 # Each part of the Chinese day, and the hour at which it ends.
 PARTS_OF_DAY = ((6, "凌晨"), (12, "上午"), (13, "中午"), (18, "下午"), (24, "晚上"))

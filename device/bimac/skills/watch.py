@@ -2,11 +2,11 @@ import re
 import time
 
 from bimac.language import Text
+from bimac.parsing.dates import length
 from bimac.parsing.words import fold
 from bimac.skills.body import Watch
 from bimac.skills.context import Context
 from bimac.skills.shared.conditions import NOT_VISUAL, question_about
-from bimac.skills.shared.dates import length
 from bimac.skills.signature import Said
 from bimac.skills.skill import Args, Missing, Outcome, Proposal, Result, Skill, Step
 

@@ -5,8 +5,8 @@ import uuid
 from enum import StrEnum, auto
 from typing import Literal
 
-from bimac import clock
 from bimac.language import Text
+from bimac.store import clock
 from bimac.store.database import Table
 from bimac.store.records import Record
 

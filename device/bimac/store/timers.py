@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from bimac import clock
 from bimac.language import Language
+from bimac.store import clock
 from bimac.store.database import Table
 
 

@@ -11,11 +11,11 @@ from typing import Any
 import msgspec
 import yaml
 
-from bimac.files import decode_text
 from bimac.language import Text
+from bimac.media.files import decode_text
+from bimac.services.wifi import PASSWORD, Network
 from bimac.settings.keys import KEYS
 from bimac.settings.schema import Settings
-from bimac.system.wifi import PASSWORD, Network
 
 MAX_BYTES = 100_000
 LINE = re.compile(r"(?P<key>[\w -]+?)\s*[=＝:：]\s*(?P<value>.*)")

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from bimac.language import Text
-from bimac.system import paths
+from bimac.settings import paths
 from bimac.system.card import Card, Problem
 from bimac.system.wifi_helper import save_connection
 

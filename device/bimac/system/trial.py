@@ -11,7 +11,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from bimac.system import paths
+from bimac.settings import paths
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from typing import BinaryIO
 
 import msgspec
 
-from bimac.system import paths
-from bimac.system.wifi import Network
+from bimac.services.wifi import Network
+from bimac.settings import paths
 
 CONNECTIONS = Path("/etc/NetworkManager/system-connections")
 JOIN_SECONDS = 40

@@ -13,13 +13,13 @@ import numpy as np
 import psutil
 from tqdm import tqdm
 
-from bimac.assistant import Assistant
-from bimac.audio import Audio
+from bimac.agent.assistant import Assistant
+from bimac.agent.exchange import Exchange
 from bimac.daemon.notices import read_told
 from bimac.daemon.replay import DEADLINE_SECONDS
 from bimac.errors import BimacError
-from bimac.exchange import Exchange
-from bimac.inference.runtime import THREADS
+from bimac.media.audio import Audio
+from bimac.models.runtime import THREADS
 from bimac_bundle.evaluation.direct import reach_first_sound
 from bimac_bundle.evaluation.presses import REQUESTS, Press
 from bimac_bundle.evaluation.rig import Rig

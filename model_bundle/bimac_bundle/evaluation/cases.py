@@ -7,8 +7,8 @@ import msgspec
 from msgspec import Struct
 
 from bimac.errors import InputError
-from bimac.files import require_file
 from bimac.language import language_of
+from bimac.media.files import require_file
 from bimac.parsing.words import Words, fold, singulars
 from bimac.skills.skill import Args
 

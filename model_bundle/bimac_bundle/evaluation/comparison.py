@@ -8,13 +8,13 @@ from typing import Any
 
 from PIL import Image
 
-from bimac.assistant import Assistant
-from bimac.audio import Audio
-from bimac.exchange import Exchange
+from bimac.agent.assistant import Assistant
+from bimac.agent.exchange import Exchange
 from bimac.hardware.isolation import Isolated
-from bimac.inference.eyes import ADAPTER_OFF
 from bimac.language import Language
-from bimac.photo import read_photo
+from bimac.media.audio import Audio
+from bimac.media.photo import read_photo
+from bimac.models.vision import ADAPTER_OFF
 from bimac_bundle.evaluation.benchmark import spread
 from bimac_bundle.evaluation.direct import reach_first_sound
 from bimac_bundle.evaluation.presses import Press
@@ -78,8 +78,8 @@ class Comparison(Isolated):
                 words = assistant.hear(exchange, speech)
             reach_first_sound(assistant, exchange, words)
         with watch("vision"):
-            engine.eyes.encode(photo)
-        engine.eyes.rewind_to_glance(None)
+            engine.vision.encode(photo)
+        engine.vision.rewind_to_glance(None)
         model.rewind()
         with watch("prefill"):
             logits = model.logits(model.extend(model.embeddings[PREFILLED], gate=ADAPTER_OFF)[-1])

@@ -3,10 +3,10 @@
 import skimage.data
 from PIL import Image
 
-from bimac.assistant import Assistant
+from bimac.agent.assistant import Assistant
+from bimac.agent.exchange import Exchange
 from bimac.cli.wiring import guest_assistant
 from bimac.daemon.replay import replay
-from bimac.exchange import Exchange
 from bimac_bundle.evaluation.direct import reach_first_sound
 from bimac_bundle.evaluation.stopwatch import Stopwatch
 

@@ -1,7 +1,7 @@
 """A request without the daemon."""
 
-from bimac.assistant import Assistant
-from bimac.exchange import Exchange
+from bimac.agent.assistant import Assistant
+from bimac.agent.exchange import Exchange
 from bimac.skills.skill import Result
 
 

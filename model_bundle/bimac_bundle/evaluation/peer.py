@@ -11,9 +11,9 @@ from llama_cpp import mtmd_cpp
 from PIL import Image
 from piper import PiperVoice
 
-from bimac.audio import Audio
-from bimac.inference.runtime import THREADS
 from bimac.language import Language, sentences
+from bimac.media.audio import Audio
+from bimac.models.runtime import THREADS
 from bimac_bundle.evaluation.peer_models import HEARING, LANGUAGE, VISION
 from bimac_bundle.evaluation.stopwatch import Stopwatch
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader
 
-from bimac.photo import as_jpeg, read_photo
+from bimac.media.photo import as_jpeg, read_photo
 from bimac.skills.skill import Args
 from bimac_bundle.evaluation.cases import Case, Check
 

@@ -13,7 +13,6 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from bimac.audio import Audio
 from bimac.daemon.cues import CONFIRM_CUE
 from bimac.daemon.replay import DEADLINE_SECONDS, press
 from bimac.hardware.button import FakeButton
@@ -22,6 +21,7 @@ from bimac.hardware.light import FakeLight, Pattern
 from bimac.hardware.microphone import CALL_SECONDS, FakeMicrophone, IsolatedMicrophone
 from bimac.hardware.peripherals import Peripherals
 from bimac.hardware.speaker import FakeSpeaker, IsolatedSpeaker
+from bimac.media.audio import Audio
 
 
 class HastySpeaker(IsolatedSpeaker):

@@ -11,12 +11,12 @@ from typing import Any
 
 from PIL import Image
 
+from bimac.agent.look_again import holds
 from bimac.cli.wiring import open_engine
-from bimac.inference.eyes import Eyes
-from bimac.inference.scene import see
+from bimac.media.photo import read_photo
+from bimac.models.scene import see
+from bimac.models.vision import Vision
 from bimac.parsing.words import Words, singulars
-from bimac.photo import read_photo
-from bimac.plans.look_again import holds
 from bimac.skills.read_text import writing_in
 from bimac.skills.shared.conditions import SHOWS
 from bimac_bundle.evaluation import drawn_text
@@ -27,7 +27,7 @@ Labelled = list[tuple[Image.Image, dict[str, Any]]]
 PAGES, REQUESTS_A_PAGE = 4, 7
 
 
-def naming(eyes: Eyes, photos: Labelled) -> dict[str, float]:
+def naming(vision: Vision, photos: Labelled) -> dict[str, float]:
     """The share whose name holds the label's last word, or two words of a landmark's."""
 
     def is_named(row: dict[str, Any], name: str) -> bool:
@@ -37,25 +37,25 @@ def naming(eyes: Eyes, photos: Labelled) -> dict[str, float]:
         return sum(hits) >= min(2, len(hits)) if row["kind"] == "landmark" else hits[-1]
 
     return {
-        how: mean(is_named(row, eyes.look(spoil(photo)).name) for photo, row in photos)
+        how: mean(is_named(row, vision.look(spoil(photo)).name) for photo, row in photos)
         for how, spoil in SPOILERS.items()
     }
 
 
-def checks(eyes: Eyes, photos: Labelled) -> dict[str, float]:
+def checks(vision: Vision, photos: Labelled) -> dict[str, float]:
     """Each photo is asked about its own subject, and about another photo's. "Cannot tell" counts as wrong."""
     rng, verdicts = random.Random(0), defaultdict(list)
     subjects = [row.get("subject") or row["label"] for _, row in photos]
     for (photo, _), subject in zip(photos, subjects, strict=True):
         other = rng.choice([each for each in subjects if not set(_words(each)) & set(_words(subject))])
         for thing, truth in ((subject, True), (other, False)):
-            verdicts[truth].append(holds(eyes, photo, f"{SHOWS} a {thing}?"))
+            verdicts[truth].append(holds(vision, photo, f"{SHOWS} a {thing}?"))
     right = {truth: mean(verdict is truth for verdict in verdicts[truth]) for truth in (True, False)}
     unsure = mean(verdict is None for each in verdicts.values() for verdict in each)
     return {"yes": right[True], "no": right[False], "balanced": mean(right.values()), "cannot tell": unsure}
 
 
-def reading(eyes: Eyes, photos: Labelled) -> dict[str, float]:
+def reading(vision: Vision, photos: Labelled) -> dict[str, float]:
     """The F1 of the words, on the photos that have a `text`, and on drawn pages and signs."""
     rng = random.Random(0)
     samples = {
@@ -67,7 +67,7 @@ def reading(eyes: Eyes, photos: Labelled) -> dict[str, float]:
         samples[f"pages, {language}"] = [(drawn_text.page(text, rng), text) for text in prose]
 
     def score(photo: Image.Image, text: str) -> float:
-        wanted, read = Counter(_words(text)), Counter(_words(writing_in(see(eyes, photo))[0] or ""))
+        wanted, read = Counter(_words(text)), Counter(_words(writing_in(see(vision, photo))[0] or ""))
         return 2 * (wanted & read).total() / (wanted.total() + read.total())
 
     return {kind: mean(score(*sample) for sample in each) for kind, each in samples.items()}
@@ -87,7 +87,7 @@ def main() -> None:
     options = parser.parse_args()
     rows = map(json.loads, options.photos.read_bytes().splitlines()[options.first :: options.every])
     photos = [(read_photo(options.photos.parent / row["photo"]), row) for row in rows]
-    for name, share in measures[options.measure](open_engine().eyes, photos).items():
+    for name, share in measures[options.measure](open_engine().vision, photos).items():
         print(f"{name}: {share:.1%}")
 
 

@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from bimac.inference.runtime import Floats
+from bimac.models.runtime import Floats
 from bimac_bundle.build import build_bundle
 from bimac_bundle.graphs import decoder, sentences
 from bimac_bundle.graphs.writer import GraphWriter, Tensor

@@ -1,11 +1,11 @@
-"""What `bimac.inference.decoder.Decoder` expects of a causal model: its ports and its side files."""
+"""What `bimac.models.decoder.Decoder` expects of a causal model: its ports and its side files."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 from onnx import TensorProto
 
-from bimac.inference.runtime import Floats
+from bimac.models.runtime import Floats
 from bimac_bundle.graphs.quantize import write_embeddings
 from bimac_bundle.graphs.writer import GraphWriter, Tensor
 

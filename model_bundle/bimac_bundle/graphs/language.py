@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bimac.inference.runtime import Floats
+from bimac.models.runtime import Floats
 from bimac_bundle.graphs.decoder import CacheShape, DecoderWriter, write_vocabulary
 from bimac_bundle.graphs.weights import Weights
 from bimac_bundle.graphs.writer import Tensor

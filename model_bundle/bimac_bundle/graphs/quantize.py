@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from bimac.inference.runtime import Floats
+from bimac.models.runtime import Floats
 
 BLOCK = 64
 LEVELS = 127

@@ -9,7 +9,7 @@ import ml_dtypes  # noqa: F401  Importing it teaches numpy bfloat16.
 import numpy as np
 from safetensors import safe_open
 
-from bimac.inference.runtime import Floats
+from bimac.models.runtime import Floats
 
 
 @dataclass(frozen=True)

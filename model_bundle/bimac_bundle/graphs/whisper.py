@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from bimac.inference.hearing import WINDOW_FRAMES
-from bimac.inference.runtime import Floats, Graph
+from bimac.models.runtime import Floats, Graph
+from bimac.models.transcriber import WINDOW_FRAMES
 from bimac_bundle.graphs.decoder import CacheShape, DecoderWriter, write_vocabulary
 from bimac_bundle.graphs.weights import Weights
 from bimac_bundle.graphs.writer import GraphWriter, Tensor, projections

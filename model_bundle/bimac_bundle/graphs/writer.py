@@ -9,7 +9,7 @@ import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
-from bimac.inference.runtime import Floats
+from bimac.models.runtime import Floats
 from bimac_bundle.graphs.quantize import BLOCK, LEVELS, quantize_for_product, rotate, rotation
 from bimac_bundle.graphs.weights import Weights
 

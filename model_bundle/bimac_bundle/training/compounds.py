@@ -4,7 +4,7 @@ import random
 import re
 from collections.abc import Sequence
 
-from bimac.inference.constraints import LAST_STEP
+from bimac.agent.deciding.constraints import LAST_STEP
 from bimac.parsing.words import Span, Words
 from bimac.skills import SKILLS
 from bimac_bundle.training.grammar import Grammar, Group, Phrase

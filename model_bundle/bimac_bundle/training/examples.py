@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bimac.inference.constraints import (
+from bimac.agent.deciding.constraints import (
     IMPLIED,
     LAST_STEP,
     REFERENT,

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from bimac.inference.decoder import Decoder
-from bimac.inference.eyes import Eyes, Sight
-from bimac.photo import read_photo
+from bimac.media.photo import read_photo
+from bimac.models.decoder import Decoder
+from bimac.models.vision import Sight, Vision
 from bimac_bundle.training.subjects import categories_of, subjects
 
 NO_PHOTO = "none"
@@ -35,9 +35,9 @@ class Glimpse:
 class GlanceStore:
     """Computes glimpses, and keeps them in a folder so that an interrupted run loses none."""
 
-    def __init__(self, folder: Path, eyes: Eyes, model: Decoder) -> None:
+    def __init__(self, folder: Path, vision: Vision, model: Decoder) -> None:
         self._folder = folder
-        self._eyes = eyes
+        self._vision = vision
         self._model = model
         folder.mkdir(exist_ok=True)
 
@@ -70,8 +70,8 @@ class GlanceStore:
     ) -> Glimpse:
         file = self._folder / f"{name}.npz"
         if not file.exists():
-            sight = self._eyes.look(read_photo(source)) if isinstance(source, Path) else source
-            self._eyes.rewind_to_glance(sight)
+            sight = self._vision.look(read_photo(source)) if isinstance(source, Path) else source
+            self._vision.rewind_to_glance(sight)
             cache = self._model.cache[:, 0, :, : self._model.length].astype(np.float16)
             partial = file.with_name("partial.npz")
             np.savez(partial, cache=cache, **(vars(sight) if sight else {}))

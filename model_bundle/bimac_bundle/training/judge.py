@@ -7,7 +7,7 @@ from statistics import mean
 import torch
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-from bimac.inference.constraints import UNSAID, Slot
+from bimac.agent.deciding.constraints import UNSAID, Slot
 from bimac.language import language_of
 from bimac.parsing.words import Words
 from bimac_bundle.sources import Source

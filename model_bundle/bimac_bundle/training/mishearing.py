@@ -12,7 +12,7 @@ import numpy as np
 from pypinyin import lazy_pinyin
 from tqdm import tqdm
 
-from bimac.inference.hearing import Hearing
+from bimac.models.transcriber import Transcriber
 from bimac.parsing.words import Span, fold
 from bimac_bundle.speakers import TRAINING_VOICES, Speaker, in_noise
 from bimac_bundle.training.grammar import Phrase
@@ -27,7 +27,7 @@ NUMERALS = "零幺一二两三四五六七八九十百半"
 def heard_phrases(
     folder: Path,
     draw: Callable[[random.Random], Phrase],
-    hearing: Hearing,
+    transcriber: Transcriber,
     clips: Iterable[int] = range(CLIPS),
 ) -> list[Phrase]:
     """English phrases through a voice, noise and Whisper. They are slow to make, so `folder` keeps them."""
@@ -40,7 +40,7 @@ def heard_phrases(
             speech = rng.choice(speakers).say(phrase.text, rng.uniform(0.75, 1.1), rng.uniform(0.88, 1.12))
             noisy = in_noise(speech, rng.uniform(NOISIEST_ROOM, QUIETEST_ROOM), np.random.default_rng(index))
             partial = file.with_suffix(".partial")
-            partial.write_bytes(msgspec.json.encode(carried_over(phrase, hearing.transcribe(noisy))))
+            partial.write_bytes(msgspec.json.encode(carried_over(phrase, transcriber.transcribe(noisy))))
             partial.rename(file)
         heard.append(msgspec.json.decode(file.read_bytes(), type=Phrase | None))
     return [phrase for phrase in heard if phrase]

@@ -11,13 +11,13 @@ from torch import Tensor
 from torch.nn import functional
 from tqdm import tqdm
 
-from bimac.inference.adapter import WORDING_BUCKETS, Adapter, joint_runs, word_runs
-from bimac.inference.constraints import Slot
-from bimac.inference.prompts import Prompter
-from bimac.inference.routing import SHOPS
-from bimac.inference.runtime import Floats
-from bimac.inference.sentences import SentenceEncoder
+from bimac.agent.deciding.adapter import WORDING_BUCKETS, Adapter, joint_runs, word_runs
+from bimac.agent.deciding.constraints import Slot
+from bimac.agent.deciding.prompts import Prompter
+from bimac.agent.deciding.routing import SHOPS
 from bimac.language import Text, language_of
+from bimac.models.runtime import Floats
+from bimac.models.sentences import SentenceEncoder
 from bimac.parsing.words import Words
 from bimac.skills import SKILLS
 from bimac_bundle.training.examples import Example, Examples

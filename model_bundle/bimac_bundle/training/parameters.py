@@ -7,7 +7,7 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from bimac.inference.constraints import ONE_STEP, slots
+from bimac.agent.deciding.constraints import ONE_STEP, slots
 from bimac.parsing.words import Words
 from bimac.skills import SKILLS
 from bimac_bundle.sources import MINILM, SMOLVLM

@@ -14,9 +14,9 @@ import numpy as np
 import safetensors.torch
 from tqdm import tqdm
 
-from bimac.inference.constraints import slots
-from bimac.inference.decider import Decider
-from bimac.inference.engine import Engine
+from bimac.agent.deciding.constraints import slots
+from bimac.agent.deciding.decider import Decider
+from bimac.models.engine import Engine
 from bimac.parsing.words import Words
 from bimac.skills import SKILLS
 from bimac_bundle.build import build_bundle

@@ -7,8 +7,8 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from bimac.inference.engine import Engine
-from bimac.inference.prompts import Prompter
+from bimac.agent.deciding.prompts import Prompter
+from bimac.models.engine import Engine
 from bimac_bundle.build import build_bundle
 from bimac_bundle.training.backbone import Backbone
 from bimac_bundle.training.examples import Examples, measured_texts, read_real_requests
@@ -43,10 +43,10 @@ def prepare(work: Path, seed: int) -> Backbone:
 
 
 def load_examples(data: Path, work: Path, engine: Engine, seed: int) -> Examples:
-    store = GlanceStore(work / f"glances-{seed}", engine.eyes, engine.model)
+    store = GlanceStore(work / f"glances-{seed}", engine.vision, engine.model)
     glimpses = store.glimpses(data / "photos/train.jsonl", random.Random(seed))
     examples = Examples(read_real_requests(data), glimpses, kept_out=measured_texts(data))
-    examples.heard = heard_phrases(work / f"heard-{seed}", examples.to_say, engine.hearing)
+    examples.heard = heard_phrases(work / f"heard-{seed}", examples.to_say, engine.transcriber)
     return examples
 
 

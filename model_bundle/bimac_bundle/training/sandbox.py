@@ -4,15 +4,15 @@ from pathlib import Path
 
 from PIL import Image
 
-from bimac.assistant import Assistant
-from bimac.exchange import Exchange
-from bimac.home import Home
-from bimac.inference.engine import Engine
-from bimac.inference.eyes import Sight
-from bimac.inference.filling import Call
-from bimac.inference.scene import SeenPhoto
+from bimac.agent.assistant import Assistant
+from bimac.agent.deciding.filling import Call
+from bimac.agent.exchange import Exchange
+from bimac.agent.home import Home
+from bimac.agent.plan import Plan
 from bimac.language import language_of
-from bimac.plans.plan import Plan
+from bimac.models.engine import Engine
+from bimac.models.scene import SeenPhoto
+from bimac.models.vision import Sight
 from bimac.skills.skill import Proposal
 
 SETTINGS = {
@@ -34,7 +34,9 @@ class Sandbox:
         """Whether it goes well, with every read-back confirmed."""
         assistant, photo = self._assistant, Image.new("RGB", (8, 8), "grey")
         scene = (
-            SeenPhoto(photo, sight, assistant.engine.eyes, is_dark=False, is_blurred=False) if sight else None
+            SeenPhoto(photo, sight, assistant.engine.vision, is_dark=False, is_blurred=False)
+            if sight
+            else None
         )
         exchange = Exchange(language_of(call.request), scene, call.request, Plan([call]))
         step = assistant.act(exchange)

@@ -12,9 +12,9 @@ from torch import Tensor
 from torch.nn import functional
 from tqdm import trange
 
+from bimac.agent.deciding.adapter import Adapter
+from bimac.agent.deciding.prompts import Prompter
 from bimac.errors import BimacError
-from bimac.inference.adapter import Adapter
-from bimac.inference.prompts import Prompter
 from bimac_bundle.training.backbone import Backbone
 from bimac_bundle.training.examples import Example
 from bimac_bundle.training.opinions import NAMES, skill_numbers

@@ -9,8 +9,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from bimac.errors import InputError
-from bimac.files import require_file
 from bimac.language import Text
+from bimac.media.files import require_file
 
 MAX_BYTES = 64_000
 PLACEHOLDER = re.compile(r"\{(\w+)\}")

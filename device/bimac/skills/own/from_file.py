@@ -8,13 +8,13 @@ from functools import partial
 from pathlib import Path
 
 from bimac.language import Text
+from bimac.parsing.dates import length
 from bimac.parsing.numbers import counts, durations, percentages
 from bimac.parsing.words import Found, Parser, Span, fold
 from bimac.services.network import ServiceError, UncertainError
 from bimac.skills.context import Context
 from bimac.skills.own import effects
 from bimac.skills.own.declaration import OUTPUT, PLACEHOLDER, Declaration, in_both, read_declaration
-from bimac.skills.shared.dates import length
 from bimac.skills.signature import Argument, Number, Said, Seen, Value
 from bimac.skills.skill import Args, Missing, Outcome, Proposal, Result, Skill, Step, sentence
 

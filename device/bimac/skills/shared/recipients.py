@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from bimac.contacts.matching import matches
 from bimac.language import Text
 from bimac.parsing.recipients import email_addresses, phone_numbers
 from bimac.parsing.words import Parser, fold
 from bimac.skills.skill import Missing
+from bimac.store.contact_search import matches
 from bimac.store.contacts import AddressKind, Contact
 
 PARSERS: dict[AddressKind, Parser] = {"phone": phone_numbers, "email": email_addresses}

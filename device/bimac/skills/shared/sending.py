@@ -2,7 +2,7 @@
 
 from bimac.errors import StoreError
 from bimac.language import Text
-from bimac.services.courier import HOURS_TO_WAIT, Courier
+from bimac.services.delivery import HOURS_TO_WAIT, Delivery
 from bimac.skills.context import Context
 from bimac.skills.shared.phone import hand_off
 from bimac.skills.shared.recipients import Addressee
@@ -36,7 +36,7 @@ def send(
     outbox = context.store.outbox
     key = outbox.add(channel, to.name, to.address, subject, body, photo)
     try:
-        message = Courier(context.store, context.settings).deliver(key)
+        message = Delivery(context.store, context.settings).deliver(key)
         if message and message.state in (State.FAILED, State.UNKNOWN):
             outbox.mark_told(key)
     except StoreError:
@@ -44,7 +44,7 @@ def send(
     if message is None:
         return Result(Outcome.UNKNOWN, LOST_TRACK, message=key)
     reply = news_of(message)
-    if message.state is State.QUEUED and not context.store.is_running("courier"):
+    if message.state is State.QUEUED and not context.store.is_running("sender"):
         reply += Text("Nothing retries it until bimac is next run.", "要等下次运行bimac时才会重试。")
     return Result(OUTCOMES[message.state], reply, message=key)
 

@@ -1,0 +1,1 @@
+"""Deciding on steps, running them and following up. It names no particular skill."""

@@ -1,0 +1,1 @@
+"""From words to steps: the adapter chooses a functional token, and points at its arguments."""

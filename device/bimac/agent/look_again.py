@@ -1,0 +1,92 @@
+"""Asking a fresh photo whether something has worked."""
+
+import logging
+import re
+import time
+from dataclasses import replace
+
+from PIL import Image
+
+from bimac.agent.deciding.filling import Call
+from bimac.errors import HardwareError
+from bimac.language import Text
+from bimac.media.legibility import is_dark
+from bimac.models.vision import Vision
+from bimac.parsing.words import fold
+from bimac.skills import answer
+from bimac.skills.body import Body
+from bimac.skills.context import Lexicon
+from bimac.skills.shared.conditions import SHOWS, question_about
+from bimac.skills.shared.switching import state_in
+from bimac.skills.skill import Check, Outcome, Result
+
+log = logging.getLogger(__name__)
+
+# In log odds of yes against no. Asked whether a photo shows a thing, the model leans toward no.
+CANNOT_TELL_WITHIN, LEAN = 0.3, 1.3
+SETTLE_SECONDS = 0.7
+
+OPENING = re.compile(
+    r"^(?:please |(?:can|could) you )?(?:check|make sure|confirm|verify|ensure|see|tell me)"
+    r"(?: that| if| whether)? "
+    r"|^(?:帮我|请)?(?:看看|看一下|看下|检查|确认|确保)(?:一下)?"
+)
+YES_OR_NO = re.compile(r"^(?:is|are|did|has|have|does) |\blook\b|(?:吗|没有?)[?。]?$")
+OPEN_QUESTION = re.compile(r"\b(?:what|which|who|where|how)\b|什么|哪|谁|几|多少")
+ABOUT_THE_STEP = re.compile(r"\b(?:it|that|worked|work|look)\b|它|成功|行不行")
+
+WORKED = Result(Outcome.DONE, Text("I looked again, and it worked.", "我又看了一眼，成功了。"))
+DID_NOT_WORK = Text("I looked again, and it didn't work.", "我又看了一眼，没有成功。")
+CANNOT_TELL = Text("I can't tell whether it worked.", "我看不出有没有成功。")
+TRIED_TWICE = Text("I tried twice.", "我试了两次。")
+
+
+def holds(vision: Vision, photo: Image.Image, question: str, expected: bool = True) -> bool | None:
+    """None if it cannot tell."""
+    if is_dark(photo):
+        return None
+    odds = vision.odds_of_yes(photo, question) + LEAN * question.startswith(SHOWS)
+    return None if abs(odds) < CANNOT_TELL_WITHIN else (odds > 0) == expected
+
+
+def asks_for_a_check(call: Call) -> bool:
+    words = fold(call.request)
+    is_yes_or_no = (OPENING.match(words) or YES_OR_NO.search(words)) and not OPEN_QUESTION.search(words)
+    return call.skill is answer.SKILL and bool(is_yes_or_no)
+
+
+def as_asked(check: Check, request: str, lexicon: Lexicon) -> Check:
+    """The step knows which state to expect of its own device. Anything else is looked for as it was said."""
+    condition = OPENING.sub("", fold(request))
+    if check.question and (state_in(condition) or ABOUT_THE_STEP.search(condition)):
+        return check
+    asked = None if ABOUT_THE_STEP.search(condition) else question_about(condition, lexicon)
+    question, expected = asked or ("", True)
+    return replace(check, question=question, expected=expected)
+
+
+def look_again(check: Check, vision: Vision, body: Body) -> Result:
+    verdict = _verdict(check, vision, body)
+    if retry := check.retry if verdict is False else None:
+        if not (again := retry()).went_well:
+            return replace(again, reply=DID_NOT_WORK + again.reply)
+        verdict = _verdict(check, vision, body)
+    if verdict is None:
+        result = Result(Outcome.UNKNOWN, CANNOT_TELL)
+    else:
+        result = WORKED if verdict else Result(Outcome.FAILED, DID_NOT_WORK)
+    return replace(result, reply=TRIED_TWICE + result.reply) if retry else result
+
+
+def _verdict(check: Check, vision: Vision, body: Body) -> bool | None:
+    if not (check.question and body.take_photo):
+        return None
+    time.sleep(SETTLE_SECONDS)
+    try:
+        photo = body.take_photo()
+    except HardwareError as error:
+        log.error("no photo: %s", error)
+        return None
+    is_late = check.holds_until is not None and time.monotonic() > check.holds_until
+    verdict = holds(vision, photo, check.question, check.expected) if photo else None
+    return None if is_late and not verdict else verdict

@@ -1,1 +1,0 @@
-"""The owner's contacts: reading exported files, and finding a name by its sound."""

@@ -1,1 +1,0 @@
-"""The int8 engine: seeing, hearing, deciding and speaking."""

@@ -1,0 +1,1 @@
+"""Photos, recordings and other files that users bring: decoding, limits and touching up."""

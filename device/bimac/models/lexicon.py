@@ -1,0 +1,49 @@
+"""The meaning of short texts, and a thing's name in the other language."""
+
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from functools import lru_cache
+
+from bimac.language import Language, language_of
+from bimac.models.bundle import Bundle
+from bimac.models.runtime import Floats
+from bimac.models.sentences import SentenceEncoder
+from bimac.parsing.words import Words, fold, singulars
+
+CANDIDATES = 12
+CONTAINER = re.compile(r"^\w+ of ")  # "carton of milk" is about the milk
+TRAILING_PLACE = re.compile(r" (?:in|on|at|with|from|near) .*")
+
+
+class Lexicon:
+    def __init__(self, bundle: Bundle, sentences: SentenceEncoder) -> None:
+        self._dictionary = f"{bundle.file('dictionary.sqlite').resolve().as_uri()}?immutable=1"
+        self._embed = lru_cache(1024)(lambda text: sentences.encode(Words.of(text)).embedding.copy())
+
+    def embed(self, text: str) -> Floats:
+        return self._embed(text)
+
+    def translate(self, name: str, into: Language) -> str:
+        """The dictionary offers words, and the encoder picks the one that means what the whole name does."""
+        if language_of(name) == into:
+            return name
+        folded = fold(name).strip()
+        source, phrases = ("en", _english_heads(folded)) if into == "zh" else ("zh", iter([folded]))
+        sql = f"SELECT {into}, merit FROM names WHERE {source} = ? ORDER BY merit DESC LIMIT {CANDIDATES}"
+        with closing(sqlite3.connect(self._dictionary, uri=True)) as dictionary:
+            for phrase in phrases:
+                if offers := dictionary.execute(sql, [phrase]).fetchall():
+                    return str(
+                        max(offers, key=lambda offer: offer[1] + self.embed(name) @ self.embed(offer[0]))[0]
+                    )
+        return name
+
+
+def _english_heads(name: str) -> Iterator[str]:
+    """The whole name, then ever shorter endings of it: "grey Dell laptop" comes down to "laptop"."""
+    yield name
+    words = CONTAINER.sub("", TRAILING_PLACE.sub("", name)).split()
+    for start in range(len(words)):
+        yield from singulars(" ".join(words[start:]))

@@ -1,0 +1,131 @@
+"""Speech to text with Whisper, in English or Chinese, and silence for anything that is not speech."""
+
+import math
+import operator
+from functools import lru_cache
+from itertools import takewhile
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from bimac.language import LANGUAGES, Language, language_of, simplified
+from bimac.media.audio import Audio
+from bimac.models.beam import Names, Tokens, search
+from bimac.models.bundle import Bundle
+from bimac.models.decoder import Decoder
+from bimac.models.runtime import Floats, Graph, log_softmax
+
+RATE, FRAME, HOP = 16_000, 400, 160
+HANN = np.hanning(FRAME + 1)[:-1].astype(np.float32)
+# Whisper needs its 30 s window, and repeats itself without it. But the padding is much the same for every
+# clip, so only the clip and a moment after it are encoded. Stored keys and values of silence do for the rest.
+WINDOW_FRAMES, FRAMES_A_SECOND = 1500, 50
+TRAILING_SECONDS = 0.6
+MEL_RANGE = 2.0  # 80 dB
+SILENT_PEAK = 1e-3
+TOKENS_PER_SECOND = 12  # more than anyone says; past it, the decoder is looping
+
+# Whisper makes up words for noise. It gives itself away by its own no-speech token, or by doubting them.
+MAX_NO_SPEECH = 0.5
+MIN_MEAN_LOG_PROBABILITY = -1.3
+# An accent can pass for the other language. At these odds both are written, and the surer text is kept.
+WORTH_A_TRY = 0.1
+
+
+class Transcriber:
+    def __init__(self, bundle: Bundle) -> None:
+        self._encoder = Graph(bundle.file("whisper.encoder.onnx"))
+        self._decoder = Decoder(bundle, "whisper")
+        with np.load(bundle.file("whisper.tables.npz")) as tables:
+            self._positions, self._mel_filters = tables["positions"], tables["mel_filters"]
+            self._suppressed = tables["suppressed"]
+            self._silence = tables["silence"]
+            self._floor = float(tables["floor"])
+        self._frames_a_key = WINDOW_FRAMES // self._silence.shape[2]
+        self._spelled = lru_cache(1)(self._spell)
+
+    def transcribe(self, audio: Audio, names: tuple[str, ...] = ()) -> str:
+        """Leaning toward `names`. Chinese comes out Simplified, and no speech gives an empty text."""
+        if np.abs(audio.samples).max(initial=0) < SILENT_PEAK:
+            return ""
+        heard = self.encode(self.log_mel(audio))
+        token = self._decoder.token
+        self._decoder.rewind()
+        opening = log_softmax(self.next_logits([token("<|startoftranscript|>")], heard))
+        if np.exp(opening[token("<|nocaptions|>")]) > MAX_NO_SPEECH:
+            return ""
+        odds = opening[[token(f"<|{language}|>") for language in LANGUAGES]]
+        confidence, text = max(
+            self._write(language, heard, audio.seconds, self._spelled(names))
+            for language, log_probability in zip(LANGUAGES, odds, strict=True)
+            if log_probability - odds.max() > math.log(WORTH_A_TRY)
+        )
+        return text if confidence >= MIN_MEAN_LOG_PROBABILITY else ""
+
+    def log_mel(self, audio: Audio) -> Floats:
+        keys = math.ceil((audio.seconds + TRAILING_SECONDS) * FRAMES_A_SECOND / self._frames_a_key)
+        length = min(keys * self._frames_a_key, WINDOW_FRAMES) * RATE // FRAMES_A_SECOND
+        samples = audio.resampled(RATE).samples[:length]
+        padded = np.pad(np.pad(samples, (0, length - len(samples))), FRAME // 2, mode="reflect")
+        frames = sliding_window_view(padded, FRAME)[::HOP][:-1] * HANN
+        power = self._mel_filters @ (np.abs(np.fft.rfft(frames)) ** 2).T
+        levels = np.log10(np.maximum(power, 1e-20)) / 4
+        # Every clip is brought to one loudness, so that its padding is at the level of the stored silence.
+        return np.asarray(self._floor + np.maximum(levels - levels.max() + MEL_RANGE, 0), np.float32)
+
+    def encode(self, mel: Floats) -> dict[str, Floats]:
+        """What the decoder attends to."""
+        frames = mel.shape[1] // 2
+        silence = np.ascontiguousarray(self._silence[:, :, frames // self._frames_a_key :])
+        log_counts = np.log(np.repeat([1, self._frames_a_key], [frames, silence.shape[2]]), dtype=np.float32)
+        outputs = self._encoder.run(mel=mel[None], silence=silence, log_counts=log_counts)
+        ports = zip(self._encoder.session.get_outputs(), outputs, strict=True)
+        audio = {port.name: value for port, value in ports if port.name.startswith("audio.")}
+        return audio | {"log_counts": log_counts}
+
+    def next_logits(self, tokens: list[int], heard: dict[str, Floats]) -> Floats:
+        positions = self._positions[self._decoder.length :][: len(tokens)]
+        return self._decoder.logits(
+            self._decoder.extend(self._decoder.embeddings[tokens] + positions, **heard)[-1]
+        )
+
+    def _write(
+        self, language: Language, heard: dict[str, Floats], seconds: float, names: Names
+    ) -> tuple[float, str]:
+        """The tokens' mean log probability, and their text."""
+        prompt = tuple(
+            self._decoder.token(f"<|{name}|>") for name in (language, "transcribe", "notimestamps")
+        )
+        end, cached = self._decoder.token("<|endoftext|>"), Tokens()
+
+        def choices(tokens: Tokens) -> Floats:
+            """Guesses take turns in the one cache, so each reads again from where it left the last."""
+            nonlocal cached
+            wanted = prompt + tokens
+            shared = sum(takewhile(bool, map(operator.eq, cached, wanted[:-1])))
+            self._decoder.rewind(1 + shared)
+            logits, cached = self.next_logits(list(wanted[shared:]), heard), wanted
+            logits[self._suppressed] = -np.inf
+            return log_softmax(logits[: end + 1])
+
+        def gist(tokens: Tokens) -> str:
+            # Half of a Chinese character decodes to a mark that says nothing of which it is.
+            text = self._decoder.tokenizer.decode(list(tokens))
+            return (
+                str(tokens)
+                if text.endswith("\ufffd")
+                else "".join(filter(str.isalnum, simplified(text).lower()))
+            )
+
+        room = self._decoder.capacity - 1 - len(prompt)
+        best = search(choices, gist, end, min(room, round(TOKENS_PER_SECOND * (seconds + 1))), names)
+        if best is None:
+            return -math.inf, ""
+        text = self._decoder.tokenizer.decode(list(best.tokens[:-1]))
+        return best.log_probability / len(best.tokens), simplified(text.strip())
+
+    def _spell(self, names: tuple[str, ...]) -> Names:
+        """A name in letters comes after a space, and one in characters does not."""
+        return Names(
+            self._decoder.encode(f" {name}" if language_of(name) == "en" else name) for name in names
+        )

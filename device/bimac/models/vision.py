@@ -1,0 +1,183 @@
+"""The frozen vision-language model: the glance at the press, and questions about the cached photo."""
+
+import fnmatch
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
+
+import numpy as np
+from PIL import Image
+
+from bimac.media.legibility import touched_up
+from bimac.models.bundle import Bundle
+from bimac.models.decoder import Decoder
+from bimac.models.runtime import Floats, Graph
+from bimac.skills.signature import Glance, Poll, Question
+
+Pause = Callable[[], None]
+"""Called between passes. It may use the models, or raise to give up the work."""
+
+ADAPTER_OFF = np.zeros(1, np.float32)
+
+NAME = Question("What is this? Answer with its specific name.", lead="This is")
+CAPTION = Question("Describe this in one short sentence.", lead="")
+NAME_TOKENS, CAPTION_TOKENS = 12, 28
+SENTENCE_END = re.compile(r"[a-z]{3}\.$")  # with three letters, so that "St." and "2.5" end nothing
+CLOSING_QUOTE = re.compile('"')
+
+# What a name is wrapped in: "a bunch of bananas, which are ripe."
+NAME_OPENING = re.compile(
+    r"^(?:(?:an?|the) )?(?:(?:photo|photograph|picture|image|close-up|bunch|pile|display|collection|variety) "
+    r"of (?:(?:an?|the) )?)*(?:\w+ called )?",
+    re.IGNORECASE,
+)
+# Asked to name a room, the model names one piece of its furniture. The caption knows better.
+WHOLE_ROOM = re.compile(r"(?:\w+ ){1,3}?((?:living|dining|hotel) room|bedroom|bathroom|kitchen) with\b")
+NAME_ENDING = re.compile(r"[,;(]|\.$| (?:which|that|with|is|are)\b")
+
+
+@dataclass(frozen=True, eq=False)
+class Sight:
+    image: Floats
+    name: str
+    caption: str
+    details: dict[Question, str] = field(default_factory=dict, init=False)
+    """The answers to focused questions so far."""
+
+    def __getitem__(self, part: Glance) -> str:
+        if part is Glance.NAME:
+            return self.name
+        # The name knows landmarks and brands, while the caption is surer of the kind of thing.
+        return self.caption if self.name.lower() in self.caption.lower() else f"{self.name}: {self.caption}"
+
+
+def carry_on() -> None:
+    pass
+
+
+class Vision:
+    """Owns the start of the language model's cache: the image, and a conversation about it."""
+
+    def __init__(self, bundle: Bundle, model: Decoder) -> None:
+        self._encoder = [
+            Graph(bundle.file(name)) for name in fnmatch.filter(bundle.manifest.files, "vision.?.onnx")
+        ]
+        self._model = model
+        self._end = model.token("<end_of_utterance>")
+        self._opening = [model.token("<|im_start|>"), *model.encode("User:")]
+        self._cached_image: Floats | None = None
+        self._cached_tokens: list[int] = []
+        """Those that follow the image."""
+
+    def encode(self, photo: Image.Image, pause: Pause = carry_on) -> Floats:
+        side = self._encoder[0].session.get_inputs()[0].shape[0]
+        x = np.asarray(photo.resize((side, side), Image.Resampling.LANCZOS))
+        for part in self._encoder:
+            pause()
+            (x,) = part.run(x=x)
+        return np.squeeze(x, axis=0)
+
+    def look(self, photo: Image.Image, pause: Pause = carry_on) -> Sight:
+        """Name and caption the photo. Neither answer sees the other, so one mistake does not become two."""
+        image = self.encode(touched_up(photo), pause)
+        name, _ = self._generate(image, self._turn(NAME), NAME_TOKENS, pause, SENTENCE_END)
+        caption, _ = self._generate(image, self._turn(CAPTION), CAPTION_TOKENS, pause, SENTENCE_END)
+        room = WHOLE_ROOM.match(caption)
+        sight = Sight(image, room[1] if room else bare_name(name), caption)
+        self.rewind_to_glance(sight)
+        return sight
+
+    def answer(self, sight: Sight, question: str, max_tokens: int) -> tuple[str, bool]:
+        """The answer, and whether it ended before the limit."""
+        return self._generate(sight.image, self._turn(Question(question, "")), max_tokens, carry_on)
+
+    def quote(self, sight: Sight, question: Question, max_tokens: int) -> tuple[str, bool]:
+        answer, whole = self._generate(sight.image, self._turn(question), max_tokens, carry_on, CLOSING_QUOTE)
+        return answer.partition('"')[0].strip(), whole or '"' in answer
+
+    def odds_of_yes(self, photo: Image.Image, question: str) -> float:
+        """Their logarithm, against no."""
+        tokens = self._turn(Question(f"{question} Answer yes or no.", ""))
+        logits = self._model.logits(self._read(self.encode(photo), tokens))
+        yes, no = (logits[self._model.encode(word)[0]] for word in (" Yes", " No"))
+        return float(yes - no)
+
+    def detail(self, sight: Sight, what: Question | Poll, pause: Pause = carry_on) -> str:
+        question = what.question if isinstance(what, Poll) else what
+        if question in sight.details:
+            return sight.details[question]
+        tokens = self._glance(sight) + self._turn(replace(question, text=f" {question.text}"))
+        if isinstance(what, Poll):
+            pause()
+            logits = self._model.logits(self._read(sight.image, tokens))
+            found = what.answers[
+                max(what.answers, key=lambda word: logits[self._model.encode(f" {word}")[0]])
+            ]
+        else:
+            found = bare_name(self._generate(sight.image, tokens, NAME_TOKENS, pause, SENTENCE_END)[0])
+        return sight.details.setdefault(question, found)
+
+    def rewind_to_glance(self, sight: Sight | None) -> None:
+        """Leave the cache where the user's request begins."""
+        if sight is None:
+            self._cached_image = None
+            self._model.rewind()
+            self._model.extend(self._model.embeddings[self._opening], gate=ADAPTER_OFF)
+        elif len(self._rewind_to_shared(sight.image, tokens := self._glance(sight))):
+            self._read(sight.image, tokens)
+
+    def _glance(self, sight: Sight) -> list[int]:
+        next_turn = [self._end, *self._model.encode("\nUser:")]
+        caption = self._turn(replace(CAPTION, lead=sight.caption))
+        name = self._turn(Question(f" {NAME.text}", f"{NAME.lead} {sight.name}."))
+        return caption + next_turn + name + next_turn
+
+    def _turn(self, question: Question) -> list[int]:
+        reply = f"\nAssistant: {question.lead}".rstrip()
+        return [*self._model.encode(question.text), self._end, *self._model.encode(reply)]
+
+    def _rewind_to_shared(self, image: Floats, tokens: list[int]) -> Floats:
+        """Keep what the cache holds of the image and `tokens`, and return the embeddings of the rest."""
+        frame, table = self._model.token("<fake_token_around_image>"), self._model.embeddings
+        before = [*self._opening, frame, self._model.token("<global-img>")]
+        if image is not self._cached_image:
+            self._cached_image = None
+            self._model.rewind()
+            return np.concatenate([table[before], image, table[[frame, *tokens]]])
+        pairs = zip(self._cached_tokens, tokens, strict=False)
+        self._cached_tokens = [old for old, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]
+        self._model.rewind(len(before) + len(image) + 1 + len(self._cached_tokens))
+        return table[tokens[len(self._cached_tokens) :]]
+
+    def _read(self, image: Floats, tokens: list[int]) -> Floats:
+        """The state after the image and `tokens`, from one pass over what the cache lacks."""
+        unread = np.concatenate(
+            [self._rewind_to_shared(image, tokens[:-1]), self._model.embeddings[tokens[-1:]]]
+        )
+        state: Floats = self._model.extend(unread, gate=ADAPTER_OFF)[-1]
+        self._cached_image, self._cached_tokens = image, tokens
+        return state
+
+    def _generate(
+        self,
+        image: Floats,
+        prompt: list[int],
+        max_tokens: int,
+        pause: Pause,
+        until: re.Pattern[str] | None = None,
+    ) -> tuple[str, bool]:
+        tokens: list[int] = []
+        while True:
+            pause()
+            token = int(self._model.logits(self._read(image, prompt + tokens)).argmax())
+            if token == self._end or len(tokens) == max_tokens or self._model.length == self._model.capacity:
+                break
+            tokens.append(token)
+            if until and until.search(self._model.tokenizer.decode(tokens)):
+                break
+        return " ".join(self._model.tokenizer.decode(tokens).split()), token == self._end
+
+
+def bare_name(answer: str) -> str:
+    return NAME_ENDING.split(NAME_OPENING.sub("", answer))[0].strip(' ."') or answer
