@@ -25,6 +25,7 @@ lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 image: setup
 	$(BIN)/python -m image_build image --profile $(PROFILE) $(if $(RELEASE_KEY),--release-key $(RELEASE_KEY)) \

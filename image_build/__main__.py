@@ -8,9 +8,9 @@ from importlib.metadata import version
 from pathlib import Path
 
 from bimac.errors import BimacError
+from bimac.models.bundle import SHIPPED_ADAPTER
 from bimac.system.release import pack
 from bimac_bundle.build import build_bundle
-from bimac_bundle.recipe import SHIPPED_ADAPTER
 from image_build import arm64, disk, imager, rootfs
 from image_build.common import PACKAGES, PROJECT, install_program
 

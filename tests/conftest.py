@@ -1,5 +1,6 @@
 import json
 import os
+import re
 from types import SimpleNamespace
 
 import gpiozero
@@ -11,18 +12,22 @@ from PIL import Image
 
 from bimac.agent import look_again
 from bimac.agent.assistant import Assistant
+from bimac.agent.deciding.decider import Decider
+from bimac.agent.deciding.planner import Planner
+from bimac.agent.exchange import Exchange
 from bimac.agent.home import Home
 from bimac.cli import main, wiring
-from bimac.daemon import sentry
+from bimac.daemon import watcher
 from bimac.hardware import vitals
 from bimac.models.bundle import Bundle
 from bimac.models.engine import Engine
+from bimac.models.scene import Scene
+from bimac.page import create_app
 from bimac.settings import paths
-from bimac_bundle.recipe import recipe
 from scripted import Device
-from servers import MailServer, WebServer
+from servers import Gateway, MailServer, WebServer
 from sound_card import SoundCard
-from support import ROOT, free_port, run_bimac, write_audio
+from support import ROOT, drive, free_port, run_bimac, write_audio
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
@@ -63,7 +68,7 @@ def bundle(tmp_path_factory):
     folder = tmp_path_factory.mktemp("models") / "bundle"
     first = run_bimac("decide", BIMAC_BUNDLE=folder)
     assert first.returncode == 0, first.stderr
-    yield Bundle.open(folder, recipe())
+    yield Bundle.open(folder)
     for file in folder.iterdir():
         file.unlink()  # pytest would keep three runs' worth.
 
@@ -71,6 +76,44 @@ def bundle(tmp_path_factory):
 @pytest.fixture(scope="session")
 def engine(bundle):
     return Engine(bundle)
+
+
+@pytest.fixture(scope="session")
+def decider(engine):
+    return Decider(engine)
+
+
+@pytest.fixture
+def planner(decider):
+    return Planner(decider)
+
+
+@pytest.fixture
+def say(assistant, engine, photos, sights):
+    """One request to one assistant, as presses are. It is left at its read-back unless it is confirmed."""
+
+    def say(words, photo=None, confirm=False):
+        exchange = Exchange("en", photo and Scene(photos[photo], sights[photo], engine.vision))
+        assistant.understand(exchange, words)
+        return drive(assistant, exchange, confirm)
+
+    return say
+
+
+@pytest.fixture
+def gateway(home, web):
+    home.settings.change((gateway := Gateway(web)).settings)
+    return gateway
+
+
+@pytest.fixture
+def phone(home):
+    """A paired phone's browser."""
+    client = create_app(home).test_client()
+    client.post("/pair", data={"code": home.store.phones.new_code()})
+    client.csrf = re.search(r'name="csrf" value="(\w+)"', client.get("/settings").text)[1]
+    client.submit = lambda path, **fields: client.post(path, data={"csrf": client.csrf, **fields})
+    return client
 
 
 @pytest.fixture
@@ -113,7 +156,7 @@ def pins(monkeypatch):
 @pytest.fixture
 def hurried(monkeypatch):
     """A watch and a second look with no waiting between frames."""
-    monkeypatch.setattr(sentry, "FRAME_SECONDS", 0.01)
+    monkeypatch.setattr(watcher, "FRAME_SECONDS", 0.01)
     monkeypatch.setattr(look_again, "SETTLE_SECONDS", 0)
 
 

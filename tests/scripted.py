@@ -6,10 +6,10 @@ import time
 from dataclasses import replace
 from types import SimpleNamespace
 
+import numpy as np
 from PIL import Image
 
 from bimac.agent.assistant import Assistant
-from bimac.agent.deciding.filling import Call
 from bimac.daemon import loop, machine
 from bimac.daemon.cues import BELL
 from bimac.errors import HardwareError
@@ -23,7 +23,7 @@ from bimac.language import Text
 from bimac.models.vision import Sight
 from bimac.skills import SKILLS
 from bimac.skills.skill import Outcome, Proposal, Result
-from support import tone
+from support import step, tone
 
 SQUARE = Image.new("RGB", (8, 8), "white")
 YES, NO, UNCLEAR = SQUARE, *(Image.new("RGB", (8, 8), (grey,) * 3) for grey in (100, 180))
@@ -37,14 +37,17 @@ class Device:
         self.peripherals = replace(fakes, **parts)
         vars(self).update(vars(self.peripherals))
         self.looks, self.said, self.sent, self.beats, self.judged = [], [], [], [], []
-        self.calls, self.skills = {}, SKILLS
-        """By a step's words: its skill and arguments."""
+        self.calls = {}
+        """By a step's words: its skill and arguments. Other words are a skill's name, or someone to text."""
+        self.decider = self
+        self.teach(SKILLS)
         self.transcript, self.sentence_seconds = "tell_time", 0.02
         self.exchanges = queue.SimpleQueue()
-        scripted = SimpleNamespace(
-            vision=self, transcriber=self, decider=self, planner=self, voice=self, lexicon=None
-        )
+        lexicon = SimpleNamespace(embed=lambda text: np.zeros(4), translate=lambda name, into: name)
+        scripted = SimpleNamespace(vision=self, transcriber=self, voice=self, lexicon=lexicon)
         self.assistant = Assistant(engine or scripted, home)
+        if not engine:
+            self.assistant.interpreter.planner = self
         self.daemon = loop.Daemon(
             self.assistant,
             self.peripherals,
@@ -71,31 +74,31 @@ class Device:
         self.judged.append(question)
         return {255: 5, 100: -5}.get(photo.getpixel((0, 0))[0], 0)
 
+    def encode(self, photo):
+        return None
+
     def teach(self, skills):
-        pass
+        self.skills = skills | {"text": replace(SKILLS["send_text_message"], name="text", act=self.propose)}
 
     def anticipate(self, sight, pause):
         pause()
 
-    def needs_no_photo(self, text):
-        return self.decide(text, None).skill.ignores_photo
+    def may_ignore_photo(self, text):
+        return True
 
     def transcribe(self, audio, names):
         return self.transcript
 
     def plan(self, text, sight):
-        return [replace(self.decide(step, sight), request=step) for step in text.split(", then ")]
+        return [self.decide(words, sight) for words in text.split(", then ")]
 
-    def decide(self, text, sight):
+    def decide(self, text, sight, skill=None):
         if text in self.calls:
-            name, args = self.calls[text]
-            return Call(SKILLS[name], args, said=frozenset(args))
+            name, values = self.calls[text]
+            return step(name, text, **values)
         if text in SKILLS:
-            return Call(SKILLS[text], {})
-        return Call(
-            replace(SKILLS["send_text_message"], act=self.propose),
-            {"phone_number": text, "message_content": "hi"},
-        )
+            return step(text, text)
+        return step("text", text, phone_number=text, message_content="hi")
 
     def propose(self, args, context):
         return Proposal(Text(f"A text to {args['phone_number']}: hi.", ""), lambda: self.send(args, context))
@@ -126,7 +129,7 @@ class Device:
         return sum(sound.seconds == BELL.seconds for sound in self.speaker.played)
 
     def ring(self):
-        ringing = threading.Thread(target=self.daemon.ringer.ring_due)
+        ringing = threading.Thread(target=self.daemon.attend)
         ringing.start()
         return ringing
 

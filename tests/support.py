@@ -4,13 +4,16 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 import av
 import numpy as np
 import pytest
 
+from bimac.agent.events import Confirm
 from bimac.media.audio import Audio
+from bimac.step import Arg, Source, Step
 
 ROOT = Path(__file__).parent.parent
 
@@ -33,6 +36,34 @@ def run_bimac(*arguments, stdin="", absent=ABSENT, **environment):
         env=os.environ | {name: str(value) for name, value in environment.items()},
         timeout=900,
     )
+
+
+def drive(assistant, exchange, confirm=False):
+    """Runs a request. Without `confirm` it is interrupted at its first read-back, as by a press."""
+    with closing(assistant.run(exchange)) as events:
+        for event in events:
+            if isinstance(event, Confirm):
+                if not confirm:
+                    break
+                event.accept()
+    return exchange
+
+
+def step(skill, words="", **values):
+    """With arguments that were said."""
+    return Step(
+        skill,
+        {
+            name: Arg(value, Source.SAID if value != "" else Source.UNSAID, str(value))
+            for name, value in values.items()
+        },
+        words,
+    )
+
+
+def add_request(store, words, **columns):
+    steps = [step("remember", words, note=words)]
+    return store.history.save(0, transcript=words, steps=steps, outcome="done", reply=words, **columns)
 
 
 def assert_refused(run, *causes):

@@ -6,13 +6,11 @@ from bimac.skills import SKILLS
 from support import ROOT
 
 
-def test_only_the_commands_import_the_bundle_package():
-    importers = [
-        file
-        for file in (ROOT / "device").rglob("*.py")
-        if "import bimac_bundle" in file.read_text() or "from bimac_bundle" in file.read_text()
-    ]
-    assert {file.parent.name for file in importers} == {"cli"}
+def test_the_agent_and_the_models_name_no_skill():
+    names = "|".join(SKILLS)
+    mention = re.compile(rf"""["'](?:{names})["']|bimac\.skills(?:\.| import (?:\w+, )*)(?:{names})\b""")
+    files = [*(ROOT / "device/bimac/agent").rglob("*.py"), *(ROOT / "device/bimac/models").rglob("*.py")]
+    assert len(files) > 20 and [file.name for file in files if mention.search(file.read_text())] == []
 
 
 def test_the_wheel_lists_every_package():
@@ -34,12 +32,13 @@ def test_the_skills_page_follows_the_declarations():
         for token, name, arguments, confirms in rows
     ] == [
         (
-            token,
+            skill.token,
             skill.name,
             [argument.name for argument in skill.arguments],
             "yes" if skill.confirms else "no",
         )
-        for token, skill in enumerate(SKILLS.values())
+        for skill in SKILLS.values()
+        if skill.token is not None
     ]
 
 

@@ -13,6 +13,14 @@ class BundleError(BimacError):
     """The model bundle is missing, damaged or made for another version."""
 
 
+class OutdatedBundleError(BundleError):
+    """It is whole, but an earlier bimac built it."""
+
+
+class BusyError(BimacError):
+    """Another bimac is already doing this job."""
+
+
 class HardwareError(BimacError):
     """A peripheral is absent or does not answer."""
 

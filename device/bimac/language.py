@@ -9,6 +9,7 @@ from opencc import OpenCC
 
 Language = Literal["en", "zh"]
 LANGUAGES: tuple[Language, ...] = get_args(Language)
+STOPS = ".!?。！？"
 HAN = "\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 SENTENCE_END = re.compile(r"(?<=[。！？])|(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St)\.)(?<=[.!?])\s+")
 
@@ -23,6 +24,18 @@ class Text:
 
     def __add__(self, other: "Text") -> "Text":
         return Text(f"{self.en} {other.en}".strip(), self.zh + other.zh)
+
+    def stopped(self) -> "Text":
+        return Text(sentence(self.en), sentence(self.zh, "。"))
+
+
+NOTHING = Text("", "")
+
+
+def sentence(words: str | int, stop: str = ".") -> str:
+    """End with a full stop, unless the words bring their own."""
+    text = str(words)
+    return text if text.endswith(tuple(STOPS)) else text + stop
 
 
 def sentences(text: str) -> list[str]:

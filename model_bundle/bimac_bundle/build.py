@@ -25,7 +25,6 @@ from bimac_bundle.graphs.vision import write_vision
 from bimac_bundle.graphs.voice import write_voice
 from bimac_bundle.graphs.weights import Weights
 from bimac_bundle.graphs.whisper import write_whisper
-from bimac_bundle.recipe import recipe
 from bimac_bundle.sources import MINILM, PIPER, SMOLVLM, SOURCES, VOICES, WHISPER
 
 log = logging.getLogger(__name__)
@@ -56,7 +55,7 @@ def build_bundle(folder: Path, adapter: Path, *, replace: bool = True) -> Bundle
                     shutil.rmtree(scratch, ignore_errors=True)
     except OSError as error:
         raise BundleError(f"cannot build the bundle in {folder}: {error}") from error
-    return Bundle.open(folder, recipe(adapter))
+    return Bundle.open(folder, adapter)
 
 
 def _refuse_foreign_files(folder: Path) -> None:
@@ -103,7 +102,7 @@ def _write_bundle(folder: Path, adapter: Path) -> None:
         )
     manifest = Manifest(
         bimac_bundle_format=FORMAT,
-        recipe=recipe(adapter),
+        adapter=digest(adapter),
         sources={source.repository: source.revision for source in SOURCES},
         parameters=parameters,
         voices=list(voices),

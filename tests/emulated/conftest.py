@@ -4,7 +4,6 @@ import pytest
 from guest import IMAGE, ROOT_FOLDER, Card
 
 from bimac.models.bundle import Bundle
-from bimac_bundle.recipe import recipe
 from support import require_program
 
 
@@ -13,7 +12,7 @@ def bundle():
     """The one in the image."""
     require_program("qemu-system-aarch64")
     assert IMAGE.exists(), "run `make test-image`, which builds the image first"
-    return Bundle.open(ROOT_FOLDER / "opt/bimac/bundle", recipe())
+    return Bundle.open(ROOT_FOLDER / "opt/bimac/bundle")
 
 
 @pytest.fixture

@@ -17,8 +17,7 @@ from bimac.daemon.cues import BELL
 from bimac.hardware.camera import find_camera
 from bimac.hardware.portaudio import Card
 from bimac.hardware.speaker import PortAudioSpeaker
-from bimac.services.wifi import Network
-from bimac.system.wifi_helper import ask_to_join
+from bimac.services.wifi import Network, ask_to_join
 
 def can(path, flags=os.O_RDWR):
     try:

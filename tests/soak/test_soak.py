@@ -25,13 +25,13 @@ from support import eventually, tone
 
 
 def settle(device, outcomes):
-    """Let every turn end, record it as the daemon does, and drop what the fakes have collected."""
+    """Let every turn end, and drop what the fakes have collected."""
     device.button.release()
     time.sleep(0.1)
     eventually(lambda: not device.daemon._turns, seconds=120)
     device.light.wait_for(Pattern.READY, seconds=120)
     while not device.exchanges.empty():
-        device.assistant.record(exchange := device.exchanges.get())
+        exchange = device.exchanges.get()
         outcomes[exchange.outcome.value] = outcomes.get(exchange.outcome.value, 0) + 1
     for kept in (device.looks, device.said, device.sent, device.beats, getattr(device.speaker, "played", [])):
         kept.clear()
@@ -77,15 +77,15 @@ def test_5000_presses_with_scripted_models_and_real_driver_processes(home, pi_ca
         monkeypatch.setattr(module, name, seconds)
     rng, samples, outcomes = random.Random(0), [], {}
     with (
-        closing(IsolatedCamera(partial(find_camera, ""))) as eye,
-        closing(IsolatedMicrophone(partial(FakeMicrophone, tone()))) as ear,
-        closing(IsolatedSpeaker(Mute)) as mouth,
-        Device(home, camera=eye, microphone=ear, speaker=mouth) as device,
+        closing(IsolatedCamera(partial(find_camera, ""))) as cam,
+        closing(IsolatedMicrophone(partial(FakeMicrophone, tone()))) as recorder,
+        closing(IsolatedSpeaker(Mute)) as player,
+        Device(home, camera=cam, microphone=recorder, speaker=player) as device,
     ):
         for press in range(1, 5001):
             device.transcript = rng.choice(["tell_time", "none", "Sam", "Sam", "pair_phone", "x" * 600])
             if rng.random() < 0.005:
-                rng.choice([eye, ear, mouth])._process.send_signal(
+                rng.choice([cam, recorder, player])._process.send_signal(
                     rng.choice([signal.SIGKILL, signal.SIGSTOP])
                 )
             pi_camera.with_suffix(".new").write_text(

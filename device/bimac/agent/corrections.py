@@ -1,54 +1,199 @@
-"""Changing what a correction names, and nothing else."""
+"""What a correction may mean for a stored step. A reading changes the words that it names, and no others."""
 
-import re
-from dataclasses import replace
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
-from bimac.agent.deciding.filling import Call
-from bimac.parsing.numbers import counts, durations
-from bimac.parsing.words import fold
-from bimac.skills.signature import Argument, Choice, Number, Value
+from bimac.language import language_of
+from bimac.models.lexicon import Lexicon
+from bimac.parsing.amendments import counterparts, is_value, occurrences, read_amendment
+from bimac.parsing.dates import UNITS, length
+from bimac.parsing.numbers import counts, durations, with_amount
+from bimac.parsing.words import Span, Words, fold
+from bimac.skills.signature import Argument, Choice, Number, Query, Recipient, Said, Whole, dictation
+from bimac.skills.skill import Role, Skill
+from bimac.step import Arg, Source, Step
 
-TAKES_BACK = re.compile(r"(?:no|nope|actually|wait|sorry|oops)\b|不[对是,]|错了|等等|改|换")
-
-
-def with_values(call: Call, values: dict[str, Value]) -> Call:
-    """The owner's own values, in place of any that came from the photo."""
-    seen = call.seen - values.keys()
-    return replace(
-        call,
-        args={**call.args, **values},
-        seen=seen,
-        given=call.given | values.keys(),
-        rests_on_photo=call.skill.needs_photo or (call.rests_on_photo and seen == call.seen),
-    )
+ARTICLES = ("the", "a", "an", "my", "our")
 
 
-def corrected(call: Call, correction: Call) -> Call | None:
-    """`correction` is what the new words give for the same skill. None if they change nothing."""
-    arguments = call.skill.arguments
-    changes = {
-        argument.name: value
-        for argument in arguments
-        if (value := _new_value(argument, call, correction)) is not None and value != call.args[argument.name]
-    }
-    if not changes:
-        return None
-    # A category follows from the thing, so a new thing brings its own.
-    follows = not call.skill.ignores_photo and any(isinstance(value, str) for value in changes.values())
-    for argument in arguments:
-        if follows and isinstance(argument, Choice) and "" not in argument.options:
-            changes[argument.name] = correction.args[argument.name]
-    return with_values(call, changes)
+class Reading(NamedTuple):
+    step: Step
+    is_sure: bool
+    is_name: bool = False
+    """A guess that only swaps one name for another is taken if it has no rival. Any other is asked about."""
 
 
-def _new_value(argument: Argument, call: Call, correction: Call) -> Value | None:
-    old, new = call.args[argument.name], correction.args[argument.name]
-    if isinstance(argument, Choice) and "" not in argument.options and isinstance(new, str):
-        return None  # One of its options is picked whatever the words are.
-    if argument.name in correction.said:
-        return new
-    numbers = [int(found.value) for found in counts(fold(correction.request))]
-    if isinstance(argument, Number) and argument.parser is durations and isinstance(old, int) and numbers:
-        is_alone = len(numbers) == 1 and not correction.said
-        return numbers[0] * next(unit for unit in (3600, 60, 1) if old % unit == 0) if is_alone else None
-    return None
+@dataclass(frozen=True)
+class Correction:
+    step: Step
+    skill: Skill
+    words: str
+    pointed: Step
+    """What the model finds in the correction's words for the same skill."""
+    restates: bool
+    """Those words ask for that skill by themselves."""
+    lexicon: Lexicon
+    names: Callable[[], Iterable[str]]
+    """Of the owner's contacts, outputs and so on."""
+
+    @cached_property
+    def new(self) -> str:
+        return read_amendment(self.words).new
+
+    def readings(self) -> list[Reading]:
+        """The first way of reading it that changes anything."""
+        for way in (self._swaps, self._values, self._guesses):
+            changed = {str(each.step.values): each for each in way() if each.step.values != self.step.values}
+            if changed:
+                return list(changed.values())
+        return []
+
+    def _swaps(self) -> Iterator[Reading]:
+        """ "Not Monday, Tuesday" says which words go."""
+        if swap := read_amendment(self.words).swap:
+            for argument, text in self._texts(Said, Query, Recipient, Whole):
+                for span in occurrences(swap[0], text):
+                    yield Reading(self._edited(argument, text, span, swap[1]), True)
+
+    def _values(self) -> Iterator[Reading]:
+        """New words that have a plain counterpart in the old, and values that the model plainly points at."""
+        in_place = [
+            Reading(self._edited(argument, text, span, self._new_for(argument)), True)
+            for argument, text in self._texts(Said, Query, Whole)
+            if not (self.skill.confirms and self._is_dictated(argument))
+            for span in counterparts(self._new_for(argument), text)
+        ]
+        yield from in_place
+        changes = {
+            each.name: arg
+            for each in self.skill.arguments
+            if (arg := self._pointed(each)) and self._is_plain(each, arg)
+        }
+        if in_place:
+            changes = {
+                name: arg
+                for name, arg in changes.items()
+                if not isinstance(self._argument(name), Said | Query | Whole)
+            }
+        yield Reading(self._changed(changes), True)
+        if not changes:
+            yield from self._bare_number()
+
+    def _guesses(self) -> Iterator[Reading]:
+        """A name alone takes the old one's place. A sentence is never replaced on a guess."""
+        pointed = [(each, arg) for each in self.skill.arguments if (arg := self._pointed(each))]
+        for argument, arg in pointed:
+            if not self._is_sentence(argument) and not (
+                isinstance(argument, Recipient) and is_value(arg.quote)
+            ):
+                yield Reading(self._changed({argument.name: arg}), False, is_name=True)
+        for argument, text in self._texts(Said, Query, Whole):
+            is_meant = self._pointed(argument) or not pointed
+            if self._is_sentence(argument) and is_meant and (new := self._new_for(argument)):
+                yield Reading(self._edited(argument, text, self.lexicon.likest_span(text, new), new), False)
+                if self.restates or len(Words.of(new)) > 2:
+                    yield Reading(self._edited(argument, text, Span(0, len(text)), new), False)
+
+    def _bare_number(self) -> Iterator[Reading]:
+        """A length keeps its unit only if that is also the nearest reading: an hour becomes no 45 hours."""
+        numbers = [int(value) for span, value in counts(fold(self.new)) if span == (0, len(self.new))]
+        for argument in self.skill.arguments if numbers else ():
+            old = self.step.args[argument.name]
+            if not (isinstance(argument, Number) and isinstance(was := old.value, int) and was):
+                continue
+            if argument.parser is not durations:
+                for span in counterparts(self.new, old.quote):
+                    quote = old.quote[: span.start] + self.new + old.quote[span.end :]
+                    for _, value in argument.parser(fold(quote)):
+                        yield Reading(self._changed({argument.name: Arg(value, quote=quote)}), True)
+                continue
+            nearest = min(
+                (numbers[0] * size for size, _ in UNITS), key=lambda each: abs(math.log(each / was))
+            )
+            in_its_unit = list(with_amount(fold(old.quote), numbers[0]))
+            for seconds in dict.fromkeys([nearest, *reversed(in_its_unit)]):
+                quote = length(seconds)[language_of(self.step.words)]
+                yield Reading(self._changed({argument.name: Arg(seconds, quote=quote)}), bool(in_its_unit))
+
+    def _pointed(self, argument: Argument) -> Arg | None:
+        """The model always points somewhere, so words of the frame are left out."""
+        arg = self.pointed.args[argument.name]
+        if isinstance(argument, Choice):  # With no empty option, one is picked whatever the words are.
+            return arg if arg.source is Source.SAID and ("" in argument.options or arg.quote) else None
+        if isinstance(argument, Whole):
+            return Arg(self.new, quote=self.new) if self.restates else None
+        if not arg.quote:
+            return None
+        return arg if isinstance(argument, Number) or arg.quote in self.new else Arg(self.new, quote=self.new)
+
+    def _is_plain(self, argument: Argument, arg: Arg) -> bool:
+        if isinstance(argument, Number | Choice):
+            return True
+        if self._is_sentence(argument):  # A note has no read-back, so its old words would be lost unheard.
+            is_note = argument.name == dictation(self.skill.arguments) and not self.skill.confirms
+            return (
+                self._is_dictated(argument)
+                if self.skill.confirms and not self.restates
+                else self.restates and not is_note
+            )
+        is_address = isinstance(argument, Recipient) and any(argument.parser(fold(arg.quote)))
+        return self.restates or is_address or self._is_cued(arg) or fold(arg.quote) in map(fold, self.names())
+
+    def _is_dictated(self, argument: Argument) -> bool:
+        """A whole new message, as in "No, say I'm late"."""
+        arg = self._pointed(argument)
+        return argument.name == dictation(self.skill.arguments) and arg is not None and self._is_cued(arg)
+
+    def _is_cued(self, arg: Arg) -> bool:
+        """Words such as "send it to" say what the value is for."""
+        return any(
+            word.isalnum() and word not in ARTICLES for word in Words.of(self.new.replace(arg.quote, " "))
+        )
+
+    def _is_sentence(self, argument: Argument) -> bool:
+        is_condition = self.skill.role is Role.CONDITION
+        return (
+            is_condition
+            or isinstance(argument, Query | Whole)
+            or argument.name == dictation(self.skill.arguments)
+        )
+
+    def _new_for(self, argument: Argument) -> str:
+        arg = self._pointed(argument)
+        return arg.quote if arg and self.restates else self.new
+
+    def _argument(self, name: str) -> Argument:
+        return next(each for each in self.skill.arguments if each.name == name)
+
+    def _texts(self, *kinds: type[Argument]) -> Iterator[tuple[Argument, str]]:
+        """What the owner has said for arguments of these kinds."""
+        for argument in self.skill.arguments:
+            arg = self.step.args[argument.name]
+            text = arg.quote if isinstance(argument, Whole) else str(arg.value)
+            if isinstance(argument, kinds) and text and (arg.quote or arg.source is Source.GIVEN):
+                yield argument, text
+
+    def _edited(self, argument: Argument, text: str, span: Span, new: str) -> Step:
+        edited = text[: span.start] + new + text[span.end :]
+        return self._changed({argument.name: Arg(edited, quote=edited)})
+
+    def _changed(self, changes: dict[str, Arg]) -> Step:
+        """The step's words are rewritten too, so that what is shown and saved is what will be done."""
+        step, words, args = self.step, self.step.words, {}
+        for name, arg in changes.items():
+            if (old := step.args[name]).value != arg.value:
+                words = words.replace(old.quote, arg.quote, 1) if old.quote and arg.quote else words
+                args[name] = replace(arg, source=Source.GIVEN)
+        is_new_thing = not self.skill.ignores_photo and any(
+            isinstance(arg.value, str) for arg in args.values()
+        )
+        for argument in self.skill.arguments:
+            old = step.args[argument.name]
+            if isinstance(argument, Whole) and old.quote:
+                args[argument.name] = Arg(str(old.value).replace(old.quote, words), old.source, words)
+            elif isinstance(argument, Choice) and is_new_thing and "" not in argument.options:
+                args[argument.name] = self.pointed.args[argument.name]  # A category follows from the thing.
+        return replace(step.with_args(args), words=words, correction=self.words, doubts=(), replaces=step)

@@ -1,14 +1,12 @@
 """The one short question that is asked in place of acting on a guess."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 
-from bimac.language import Text
+from bimac.language import STOPS, Text
 from bimac.parsing.words import Words, fold
 from bimac.skills.skill import Missing, Skill
-
-WHICH_SKILL = "(skill)"
-"""Stands where a missing argument's name would."""
+from bimac.step import Step
 
 YES = r"(?:yes|yeah|yep|sure|ok|okay|right|do it|go ahead|please|[是对好]的?|可以|没错|[嗯要啊呀吧])"
 ANSWERS = (
@@ -23,22 +21,39 @@ def plain(transcript: str) -> str:
     return " ".join(re.sub(r"[,.!?。]", " ", fold(transcript)).split())
 
 
-def ask_which(skills: Sequence[Skill]) -> Missing:
-    purposes = [skill.purpose or Text(skill.name, skill.name) for skill in skills]
-    question = Text(
-        f"Do you want me to {', or '.join(purpose.en for purpose in purposes)}?",
-        f"你是要我{'，还是'.join(purpose.zh for purpose in purposes)}{'吗' * (len(skills) == 1)}？",
+def ask_which(step: Step, skills: Mapping[str, Skill]) -> Missing:
+    """Between skills for the same words, or between readings of a correction. The answer is an index."""
+    amended = [doubt.replaces for doubt in step.doubts if doubt.replaces]
+    if amended and amended[0] != amended[-1]:
+        labels = [Text(words, words) for each in amended for words in [each.words.rstrip(STOPS)]]
+        opening = Text("Which should change:", "要改的是：")
+    elif amended:
+        labels = [Text(words, words) for doubt in step.doubts for words in [doubt.words.rstrip(STOPS)]]
+        opening = Text("Do you mean:", "你是说：")
+    else:
+        labels = [skills[doubt.skill].purpose or Text(doubt.skill, doubt.skill) for doubt in step.doubts]
+        opening = Text("Do you want me to", "你是要我")
+    question = opening + Text(
+        f"{', or '.join(label.en for label in labels)}?",
+        f"{'，还是'.join(label.zh for label in labels)}{'吗' * (len(labels) == 1)}？",
     )
 
-    def read_answer(transcript: str, routed: str) -> str | None:
+    def read_answer(transcript: str, routed: str) -> int | None:
         answer = plain(transcript)
-        for skill, choosing in zip(skills, ANSWERS, strict=False):
-            if choosing.fullmatch(answer):
-                return skill.name
-        for skill, purpose in zip(skills, purposes, strict=True):
-            echoes = len(answer) > 1 and (f" {answer} " in f" {purpose.en} " or answer in purpose.zh)
-            if echoes or (routed == skill.name and len(Words.of(answer)) <= LONGEST_ANSWER):
-                return skill.name
-        return None
+        chosen = [
+            index for index, choosing in enumerate(ANSWERS[: len(labels)]) if choosing.fullmatch(answer)
+        ]
+        echoed = [
+            index
+            for index, label in enumerate(labels)
+            if len(answer) > 1 and (f" {answer} " in f" {plain(label.en)} " or answer in fold(label.zh))
+        ]
+        is_short = len(Words.of(answer)) <= LONGEST_ANSWER
+        named = [
+            index
+            for index, doubt in enumerate(step.doubts)
+            if is_short and not doubt.correction and doubt.skill == routed
+        ]
+        return next((found[0] for found in (chosen, echoed, named) if len(found) == 1), None)
 
-    return Missing(question, WHICH_SKILL, read_answer)
+    return Missing(question, "", read_answer)

@@ -1,4 +1,4 @@
-"""The record of one request, filled in as it goes."""
+"""One request while it is in hand: its photo, words, steps and replies."""
 
 import time
 from collections.abc import Iterator
@@ -6,35 +6,34 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from bimac.agent.deciding.filling import Call
-from bimac.agent.plan import Plan
-from bimac.language import Language, Text
-from bimac.models.scene import SeenPhoto
+from bimac.agent.refusals import NO_PHOTO
+from bimac.language import NOTHING, STOPS, Language, Text
+from bimac.models.scene import Scene
 from bimac.models.vision import Sight
-from bimac.skills.skill import Outcome, Result
+from bimac.skills import SKILLS, with_role
+from bimac.skills.skill import Role
+from bimac.step import Outcome, Result, Status, Step, least_finished
 
-# Until something is done, nothing was.
-UNFINISHED = Result(Outcome.CANCELLED, Text("", ""))
 
-
-@dataclass
+@dataclass(eq=False)
 class Exchange:
     language: Language
-    scene: SeenPhoto | None = None
+    scene: Scene | None = None
     transcript: str = ""
-    plan: Plan = field(default_factory=Plan)
-    result: Result = UNFINISHED
+    steps: list[Step] = field(default_factory=lambda: [Step(with_role(Role.FALLBACK).name)])
     replies: list[str] = field(default_factory=list)
     timings_ms: dict[str, int] = field(default_factory=dict)
-    awaits: bool = False
-    """It has asked for a tap or an answer, and has had none."""
-    secret: str = ""
+    settled: Result | None = None
+    """How the first step ends, where that is known without running it."""
+    without_photo: Result = NO_PHOTO
+    """How a step ends that needs the photo, if there is none."""
+    keeps_photo: bool = True
+    last_reply: Result | None = None
+    steps_that_worked: tuple[Step, ...] = ()
+    """Those two are from the requests before it."""
+    id: int = 0
+    """In the history, once it is there."""
     touched_at: float = field(default_factory=time.monotonic)
-
-    @property
-    def call(self) -> Call:
-        """The first step."""
-        return self.plan.calls[0]
 
     @property
     def sight(self) -> Sight | None:
@@ -44,6 +43,32 @@ class Exchange:
     def age(self) -> float:
         """Seconds since anything was said in it."""
         return time.monotonic() - self.touched_at
+
+    @property
+    def outcome(self) -> Outcome:
+        return least_finished(step.outcome for step in self.steps if not step.is_earlier)
+
+    @property
+    def reply(self) -> str:
+        return (" " if self.language == "en" else "").join(self.replies)
+
+    @property
+    def secret(self) -> str:
+        return next((step.result.secret for step in self.steps if step.result and step.result.secret), "")
+
+    @property
+    def reply_on_record(self) -> str:
+        return self.reply.replace(self.secret, "…") if self.secret else self.reply
+
+    @property
+    def link(self) -> str:
+        """The last that went to the phone page."""
+        links = [step.result.link for step in self.steps if step.result and not step.is_earlier]
+        return next(filter(None, reversed(links)), "")
+
+    def index_of(self, status: Status) -> int | None:
+        """Of the first step that has it."""
+        return next((index for index, step in enumerate(self.steps) if step.status is status), None)
 
     @contextmanager
     def timing(self, stage: str) -> Iterator[None]:
@@ -60,39 +85,45 @@ class Exchange:
         self.touched_at = time.monotonic()
         return self.replies[-1]
 
-    def conclude(self, result: Result) -> str:
-        self.result, self.secret = result, result.secret or self.secret
-        return self.say(result.reply)
-
-    @property
-    def outcome(self) -> Outcome:
-        return self.result.outcome
-
-    @property
-    def reply(self) -> str:
-        return (" " if self.language == "en" else "").join(self.replies)
-
-    @property
-    def reply_on_record(self) -> str:
-        return self.reply.replace(self.secret, "…") if self.secret else self.reply
+    def account(self) -> Text:
+        """What a stopped plan did and did not do. A step that may have happened is in neither list."""
+        frames = [with_role(role).name for role in (Role.ROUTINE, Role.CONDITION)]
+        steps = [step for step in self.steps if step.skill not in frames and step.status is not Status.HELD]
+        lists = {
+            Text("Done before that:", "之前已完成："): [step for step in steps if step.outcome.went_well],
+            Text("Not done:", "没有做的："): [step for step in steps if not step.ran_at],
+        }
+        account = NOTHING
+        for heading, listed in lists.items():
+            if (words := [step.words.rstrip(STOPS) for step in listed]) and len(self.steps) > 1:
+                account += heading + Text(f"{'; '.join(words)}.", f"{'；'.join(words)}。")
+        return account
 
     def decision(self) -> dict[str, Any]:
-        calls = [self.plan.bound(index) for index in range(len(self.plan.calls))]
-        steps = [{"skill": call.skill.name, "args": dict(call.args)} for call in calls]
+        steps = [{"skill": step.skill, "args": step.values} for step in self.steps]
         return steps[0] | {
             "steps": steps,
-            "confidence": round(min(call.confidence for call in calls), 2),
+            "confidence": round(min(step.confidence for step in self.steps), 2),
             "transcript": self.transcript,
             "timings_ms": self.timings_ms,
         }
 
     def summary(self) -> dict[str, Any]:
-        link = {"link": self.result.link} if self.result.link else {}
+        link = {"link": self.link} if self.link else {}
         return self.decision() | {"outcome": self.outcome, "reply": self.reply} | link
 
+    def calls(self) -> str:
+        """In the paper's notation, where a skill's token has a number."""
+
+        def call(step: Step) -> str:
+            values = ", ".join(f"{name}={value!r}" for name, value in step.values.items())
+            token = SKILLS[step.skill].token if step.skill in SKILLS else None
+            return f"{step.skill}({values})" if token is None else f"<nexa_{token}>({values})<nexa_end>"
+
+        return " ".join(map(call, self.steps))
+
     def __str__(self) -> str:
-        calls = " ".join(map(str, self.plan.calls))
-        lines = {"heard": self.transcript, "call": calls, "reply": self.reply, "outcome": self.outcome}
+        lines = {"heard": self.transcript, "call": self.calls(), "reply": self.reply, "outcome": self.outcome}
         if "wait" in self.timings_ms:
             lines["wait"] = f"{self.timings_ms['wait']} ms"
         return "\n".join(f"{label:8}{value}" for label, value in lines.items())

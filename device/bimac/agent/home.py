@@ -1,10 +1,10 @@
 """The owner's folder: settings, skills and stored data."""
 
+from contextlib import suppress
 from pathlib import Path
 
-from bimac.errors import SettingsError
-from bimac.settings.file import SettingsFile, fallback_settings
-from bimac.settings.schema import Settings
+from bimac.errors import StoreError
+from bimac.settings.file import SettingsFile
 from bimac.skills.own.folder import SkillFolder
 from bimac.store import Store
 
@@ -16,9 +16,13 @@ class Home:
         self.skills = SkillFolder(folder / "skills")
         self.store = Store(folder)
 
-    def usable_settings(self) -> Settings:
-        """The defaults if the file has an error. Any action will then say so."""
-        try:
-            return self.settings.load()
-        except SettingsError:
-            return fallback_settings()
+    def names(self) -> tuple[str, ...]:
+        """Of the owner's skills, outputs, routines and contacts."""
+        names = [skill.name for skill in self.skills.current().skills]
+        for name, output in self.settings.usable().outputs.items():
+            names += [name, *output.names]
+        with suppress(StoreError):
+            names += [routine.name for routine in self.store.routines.where()]
+            for contact in self.store.contacts.where():
+                names += [*contact.name.split(), *contact.nickname.split(",")]
+        return tuple(filter(None, dict.fromkeys(name.replace("_", " ").strip() for name in names)))

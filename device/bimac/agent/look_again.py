@@ -3,24 +3,24 @@
 import logging
 import re
 import time
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from PIL import Image
 
-from bimac.agent.deciding.filling import Call
 from bimac.errors import HardwareError
 from bimac.language import Text
 from bimac.media.legibility import is_dark
+from bimac.models.engine import Engine
 from bimac.models.vision import Vision
 from bimac.parsing.words import fold
-from bimac.skills import answer
-from bimac.skills.body import Body
-from bimac.skills.context import Lexicon
-from bimac.skills.shared.conditions import SHOWS, question_about
+from bimac.skills.shared.conditions import SHOWS, Translate, question_about
 from bimac.skills.shared.switching import state_in
 from bimac.skills.skill import Check, Outcome, Result
 
 log = logging.getLogger(__name__)
+
+Camera = Callable[[], Image.Image | None]
 
 # In log odds of yes against no. Asked whether a photo shows a thing, the model leans toward no.
 CANNOT_TELL_WITHIN, LEAN = 0.3, 1.3
@@ -35,9 +35,11 @@ YES_OR_NO = re.compile(r"^(?:is|are|did|has|have|does) |\blook\b|(?:吗|没有?)
 OPEN_QUESTION = re.compile(r"\b(?:what|which|who|where|how)\b|什么|哪|谁|几|多少")
 ABOUT_THE_STEP = re.compile(r"\b(?:it|that|worked|work|look)\b|它|成功|行不行")
 
-WORKED = Result(Outcome.DONE, Text("I looked again, and it worked.", "我又看了一眼，成功了。"))
-DID_NOT_WORK = Text("I looked again, and it didn't work.", "我又看了一眼，没有成功。")
-CANNOT_TELL = Text("I can't tell whether it worked.", "我看不出有没有成功。")
+VERDICTS = {
+    True: Result(Outcome.DONE, Text("I looked again, and it worked.", "我又看了一眼，成功了。")),
+    False: Result(Outcome.FAILED, Text("I looked again, and it didn't work.", "我又看了一眼，没有成功。")),
+    None: Result(Outcome.UNKNOWN, Text("I can't tell whether it worked.", "我看不出有没有成功。")),
+}
 TRIED_TWICE = Text("I tried twice.", "我试了两次。")
 
 
@@ -49,44 +51,46 @@ def holds(vision: Vision, photo: Image.Image, question: str, expected: bool = Tr
     return None if abs(odds) < CANNOT_TELL_WITHIN else (odds > 0) == expected
 
 
-def asks_for_a_check(call: Call) -> bool:
-    words = fold(call.request)
-    is_yes_or_no = (OPENING.match(words) or YES_OR_NO.search(words)) and not OPEN_QUESTION.search(words)
-    return call.skill is answer.SKILL and bool(is_yes_or_no)
+def asks_for_a_check(request: str) -> bool:
+    words = fold(request)
+    return bool(OPENING.match(words) or YES_OR_NO.search(words)) and not OPEN_QUESTION.search(words)
 
 
-def as_asked(check: Check, request: str, lexicon: Lexicon) -> Check:
+def as_asked(check: Check, request: str, translate: Translate) -> Check:
     """The step knows which state to expect of its own device. Anything else is looked for as it was said."""
     condition = OPENING.sub("", fold(request))
     if check.question and (state_in(condition) or ABOUT_THE_STEP.search(condition)):
         return check
-    asked = None if ABOUT_THE_STEP.search(condition) else question_about(condition, lexicon)
+    asked = None if ABOUT_THE_STEP.search(condition) else question_about(condition, translate)
     question, expected = asked or ("", True)
     return replace(check, question=question, expected=expected)
 
 
-def look_again(check: Check, vision: Vision, body: Body) -> Result:
-    verdict = _verdict(check, vision, body)
-    if retry := check.retry if verdict is False else None:
-        if not (again := retry()).went_well:
-            return replace(again, reply=DID_NOT_WORK + again.reply)
-        verdict = _verdict(check, vision, body)
-    if verdict is None:
-        result = Result(Outcome.UNKNOWN, CANNOT_TELL)
-    else:
-        result = WORKED if verdict else Result(Outcome.FAILED, DID_NOT_WORK)
-    return replace(result, reply=TRIED_TWICE + result.reply) if retry else result
+@dataclass(frozen=True)
+class LookAgain:
+    engine: Engine
+    camera: Camera | None
 
+    def __call__(self, check: Check, request: str, retry: Callable[[], Result], began: float) -> Result:
+        """`request` is a spoken check, if any. `began` is when the switch was made, by `time.monotonic`."""
+        if request:
+            check = as_asked(check, request, self.engine.lexicon.translate)
+        if (verdict := self._look(check, began)) is not False or not check.is_repeatable:
+            return VERDICTS[verdict]
+        if not (again := retry()).outcome.went_well:
+            return replace(again, reply=VERDICTS[False].reply + again.reply)
+        result = VERDICTS[self._look(check, time.monotonic())]
+        return replace(result, reply=TRIED_TWICE + result.reply)
 
-def _verdict(check: Check, vision: Vision, body: Body) -> bool | None:
-    if not (check.question and body.take_photo):
-        return None
-    time.sleep(SETTLE_SECONDS)
-    try:
-        photo = body.take_photo()
-    except HardwareError as error:
-        log.error("no photo: %s", error)
-        return None
-    is_late = check.holds_until is not None and time.monotonic() > check.holds_until
-    verdict = holds(vision, photo, check.question, check.expected) if photo else None
-    return None if is_late and not verdict else verdict
+    def _look(self, check: Check, began: float) -> bool | None:
+        if not (check.question and self.camera):
+            return None
+        time.sleep(SETTLE_SECONDS)
+        try:
+            photo = self.camera()
+        except HardwareError as error:
+            log.error("no photo: %s", error)
+            return None
+        is_late = 0 < check.lasts < time.monotonic() - began
+        verdict = holds(self.engine.vision, photo, check.question, check.expected) if photo else None
+        return None if is_late and not verdict else verdict

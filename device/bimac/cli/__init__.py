@@ -40,14 +40,12 @@ def _parser() -> argparse.ArgumentParser:
         prog="bimac", description="An assistant that sees, hears and acts on the device."
     )
     parser.add_argument("--version", action="version", version=version("bimac"))
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(dest="module", required=True, metavar="COMMAND")
 
     def command(
         name: str, summary: str, parent: "argparse._SubParsersAction[argparse.ArgumentParser]" = commands
     ) -> argparse.ArgumentParser:
-        subparser = parent.add_parser(name, help=summary, description=summary)
-        subparser.set_defaults(module=name)
-        return subparser
+        return parent.add_parser(name, help=summary, description=summary)
 
     command("run", "run the daemon, on a Raspberry Pi or a laptop")
 
@@ -91,7 +89,9 @@ def _parser() -> argparse.ArgumentParser:
     contacts = command("contacts", "import contacts from vCard, Google CSV or Outlook CSV, and list them all")
     contacts.add_argument("files", nargs="*", type=Path, metavar="FILE")
 
-    bundle = command("bundle", "build or train the models").add_subparsers(required=True, metavar="COMMAND")
+    bundle = command("bundle", "build or train the models").add_subparsers(
+        dest="job", required=True, metavar="COMMAND"
+    )
     command("build", "build the model bundle, replacing any old one", bundle)
     command("check", "check the model bundle against its manifest and this version", bundle)
     train = command("train", "train the adapter; run it again to resume", bundle)

@@ -1,17 +1,17 @@
 import json
 import sys
 from argparse import Namespace
-from contextlib import closing
+from contextlib import closing, suppress
 
-from bimac.agent.assistant import Assistant, checked_text
+from bimac.agent.assistant import Assistant
+from bimac.agent.events import Ask, Confirm
 from bimac.agent.exchange import Exchange
-from bimac.agent.refusals import NOT_CONFIRMED
 from bimac.cli.wiring import open_assistant
-from bimac.errors import InputError
+from bimac.errors import InputError, SettingsError
 from bimac.media.photo import read_photo
 from bimac.media.recording import read_audio
+from bimac.parsing.words import checked_text
 from bimac.services.delivery import Delivery
-from bimac.skills.skill import Proposal
 
 
 def main(options: Namespace) -> None:
@@ -20,39 +20,34 @@ def main(options: Namespace) -> None:
     if not request and not photo:
         raise InputError("give a request as TEXT or with --audio, or a --photo to describe")
     assistant = open_assistant()
-    Delivery(assistant.home.store, assistant.home.settings.load()).deliver_due()
+    with suppress(SettingsError):
+        Delivery(assistant.home.store, assistant.home.settings.load()).deliver_due()
 
     exchange = Exchange(assistant.usual_language())
     if photo:
         assistant.look(exchange, photo)
-    if request:
-        assistant.understand(exchange, request)
-    else:
-        assistant.describe(exchange)
-    with closing(assistant.body.outputs):
-        _settle(assistant, exchange, options.yes)
-        while assistant.conversation.question and (answer := _typed(exchange.reply)):
+    assistant.understand(exchange, request or None)
+    with closing(assistant.outputs):
+        while _asks(assistant, exchange, options.yes) and (answer := _typed(exchange.reply)):
             exchange = Exchange(exchange.language, exchange.scene)
             assistant.understand(exchange, answer)
-            _settle(assistant, exchange, options.yes)
-        assistant.body.outputs.wait()
+        assistant.outputs.wait()
 
     if options.json:
         print(json.dumps(exchange.summary(), ensure_ascii=False))
     else:
-        print(f"{exchange.reply}\n{exchange.result.link}".strip())
+        print(f"{exchange.reply}\n{exchange.link}".strip())
 
 
-def _settle(assistant: Assistant, exchange: Exchange, yes: bool) -> None:
-    goes_on = True
-    while goes_on:
-        step = assistant.act(exchange)
-        if isinstance(step, Proposal):
-            read_back = exchange.say(step.read_back)
-            step = assistant.carry_out(exchange, step) if yes or _confirmed(read_back) else NOT_CONFIRMED
-        goes_on = assistant.conclude(exchange, step)
-    assistant.tell_bad_news(exchange)
-    assistant.record(exchange)
+def _asks(assistant: Assistant, exchange: Exchange, yes: bool) -> bool:
+    """Runs the request, and says whether it ended in a question."""
+    asks = False
+    with closing(assistant.run(exchange)) as events:
+        for event in events:
+            asks |= isinstance(event, Ask)
+            if isinstance(event, Confirm) and (yes or _confirmed(event.words)):
+                event.accept()
+    return asks
 
 
 def _confirmed(read_back: str) -> bool:

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from bimac.cli.run import assembled
-from bimac.cli.wiring import guest_assistant
 from bimac.daemon.replay import running
 from bimac_bundle.evaluation.benchmark import Benchmark, CountingAssistant
 from bimac_bundle.evaluation.comparison import Comparison
 from bimac_bundle.evaluation.presses import draw_pictures, presses
 from bimac_bundle.evaluation.rig import Rig
+from bimac_bundle.first_use import guest_assistant
 
 
 def main(options: Namespace) -> None:

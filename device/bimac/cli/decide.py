@@ -7,17 +7,19 @@ from typing import Any
 
 import msgspec
 
-from bimac.agent.assistant import Assistant, checked_text
+from bimac.agent.assistant import Assistant
 from bimac.agent.exchange import Exchange
 from bimac.agent.home import Home
-from bimac.agent.plan import Plan
-from bimac.cli.wiring import open_engine
 from bimac.errors import InputError
 from bimac.media.photo import read_photo
 from bimac.media.recording import read_audio
-from bimac.models.scene import SeenPhoto
+from bimac.models.scene import Scene
+from bimac.parsing.words import checked_text
 from bimac.settings import home_folder
-from bimac.skills import correct
+from bimac.skills import with_role
+from bimac.skills.skill import Role
+from bimac.step import Step
+from bimac_bundle.first_use import open_engine
 
 
 class Line(msgspec.Struct):
@@ -41,7 +43,7 @@ class Session:
 
     def __init__(self, assistant: Assistant) -> None:
         self._assistant = assistant
-        self._last: SeenPhoto | None = None
+        self._last: Scene | None = None
 
     def decide(self, line: Line) -> dict[str, Any]:
         if (line.text is None) == (line.audio is None):
@@ -53,8 +55,9 @@ class Session:
         elif line.photo:
             self._look(exchange, Path(line.photo))
         self._assistant.decide(exchange, request)
-        if exchange.call.skill is correct.SKILL:
-            exchange.plan = Plan()  # Each line stands alone, so there is nothing to correct.
+        if exchange.steps[0].skill == with_role(Role.CORRECTION).name:
+            # Each line stands alone, so there is nothing to correct.
+            exchange.steps = [Step(with_role(Role.FALLBACK).name)]
         return exchange.decision() | notes
 
     def _look(self, exchange: Exchange, file: Path) -> None:

@@ -4,26 +4,28 @@ from argparse import Namespace
 from importlib.metadata import version
 
 from bimac.agent.home import Home
-from bimac.cli.wiring import open_bundle
-from bimac.errors import BimacError, SettingsError
+from bimac.errors import BimacError
 from bimac.hardware import vitals
 from bimac.hardware.peripherals import open_peripherals
-from bimac.settings import home_folder
-from bimac.settings.file import fallback_settings
+from bimac.models.bundle import Bundle
+from bimac.settings import bundle_folder, home_folder
 from bimac.system.doctor import Doctor
 
 
 def main(options: Namespace) -> int:
     home = Home(home_folder())
-    try:
-        settings = home.settings.load()
-    except SettingsError:
-        settings = fallback_settings()  # The first check names the error.
+    settings = home.settings.usable()  # The first check names any error.
     machine = f"{vitals.pi_model() or platform.machine()}, {platform.system()} {platform.release()}"
     lines = [f"bimac {version('bimac')} on {machine}, Python {platform.python_version()}"]
     print(lines[0])
     with open_peripherals(settings) as peripherals:
-        doctor = Doctor(home, settings, peripherals, open_bundle, print if sys.stdin.isatty() else None)
+        doctor = Doctor(
+            home,
+            settings,
+            peripherals,
+            lambda: Bundle.open(bundle_folder()),
+            print if sys.stdin.isatty() else None,
+        )
         for verdict, name, finding in doctor.examine():
             lines.append(f"{verdict:6}{name}: {finding}")
             print(lines[-1])

@@ -13,7 +13,7 @@ def main(options: Namespace) -> None:
     home = Home(home_folder())
     if home.store.is_running("daemon"):
         raise BimacError("the daemon holds the outputs; stopping it makes them safe")
-    settings = home.usable_settings()
+    settings = home.settings.usable()
     named = [*Outputs(home.folder).recorded().items(), *settings.outputs.items()]
     pins, failed = [], False
     for name, output in {output.pin: (name, output) for name, output in named}.values():

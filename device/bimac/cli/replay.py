@@ -16,6 +16,5 @@ def main(options: Namespace) -> None:
         raise BimacError("the daemon holds the outputs; stop it first")
     assistant.warm_up()
     for exchange in replay(assistant, photos, speech, confirm=options.yes):
-        assistant.record(exchange)
         summary = exchange.summary() | {"wait_ms": exchange.timings_ms.get("wait")}
         print(json.dumps(summary, ensure_ascii=False) if options.json else exchange)

@@ -8,20 +8,20 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from bimac.agent.assistant import Assistant
 from bimac.agent.exchange import Exchange
 from bimac.agent.home import Home
-from bimac.cli.page import delivering, serving
-from bimac.cli.wiring import open_bundle
-from bimac.daemon.chore import repeating
+from bimac.cli.background import delivering, serving
+from bimac.daemon.chore import as_soon_as_possible, repeating
 from bimac.daemon.loop import Daemon
-from bimac.daemon.notices import NOTICES, Herald
+from bimac.daemon.notices import NOTICES, Notices
 from bimac.daemon.service import is_supervised, log_exchange, notify, start_logging
 from bimac.daemon.startup import notices_at_start, prove_healthy, signal_distress
-from bimac.errors import BimacError, BundleError, SettingsError
+from bimac.errors import BundleError, SettingsError, StoreError
 from bimac.hardware.light import Pattern
 from bimac.hardware.outputs import Outputs
 from bimac.hardware.peripherals import Peripherals, open_peripherals
+from bimac.models.bundle import Bundle
 from bimac.models.engine import Engine
-from bimac.settings import home_folder
-from bimac.settings.file import fallback_settings
+from bimac.settings import bundle_folder, home_folder
+from bimac.system.set_up import card_notices
 from bimac.system.trial import Releases
 
 log = logging.getLogger(__name__)
@@ -35,20 +35,22 @@ KEPT_OPEN = ("button", "light", "microphone")
 
 def main(options: Namespace) -> None:
     home = Home(home_folder())
-    try:
-        settings = home.settings.load()
-    except SettingsError:
-        if not is_supervised():
-            raise
-        settings = fallback_settings()  # An appliance has to come up in order to say what is wrong.
+    # An appliance has to come up in order to say what is wrong.
+    settings = home.settings.usable() if is_supervised() else home.settings.load()
     start_logging(settings.log_level)
     on_trial = is_supervised() and Releases().is_on_trial
 
-    with closing(Outputs(home.folder)) as outputs, open_peripherals(settings) as peripherals:
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(home.store.job("daemon"))  # A second one stops here, before it moves a pin.
+        except StoreError as error:
+            log.error("%s", error)  # It can still look, listen and answer.
+        outputs = stack.enter_context(closing(Outputs(home.folder)))
+        peripherals = stack.enter_context(open_peripherals(settings))
         outputs.follow(settings)  # Before the models, which take a while, and may fail.
         peripherals.missing(["light"])
         try:
-            engine = Engine(open_bundle())
+            engine = Engine(Bundle.open(bundle_folder()))
         except BundleError as error:
             if is_supervised() and not on_trial:
                 log.error("%s", error)
@@ -73,8 +75,8 @@ def assembled(
     home, missing = assistant.home, peripherals.missing()
     for error in missing.values():
         log.error("%s", error)
-    notices = notices_at_start(home, peripherals, missing)
-    if assistant.body.outputs.follow(home.usable_settings()):
+    notices = notices_at_start(home, peripherals, missing) | card_notices()
+    if assistant.outputs.follow(home.settings.usable()):
         notices["outputs"] = NOTICES["outputs"]
     assistant.warm_up()
     if on_trial:
@@ -83,29 +85,22 @@ def assembled(
         while Releases().is_on_trial:  # Until then, whatever it did could be rolled back.
             time.sleep(0.1)
 
-    def on_exchange(exchange: Exchange) -> None:
-        report(exchange)
-        assistant.record(exchange)
+    daemon = Daemon(assistant, peripherals, report, lambda: notify("WATCHDOG=1"))
+    told = Notices(home, daemon.announce, notices, missing)
 
-    daemon = Daemon(assistant, peripherals, on_exchange, lambda: notify("WATCHDOG=1"))
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(home.store.job("daemon"))
-            stack.enter_context(delivering(home))
-            stack.enter_context(serving(home))
-        except BimacError as error:
-            log.error("%s", error)  # It can still look, listen and answer.
-        herald = Herald(home, daemon.ringer.announce, assistant.usual_language, notices, missing)
+    def attend() -> None:
+        told.tell()
+        daemon.attend()
 
-        def speak_unasked() -> None:
-            herald.tell()
-            daemon.ringer.ring_due()
+    def reconnect() -> None:
+        peripherals.missing(KEPT_OPEN)
+        with suppress(SettingsError):  # A slip in the file must not switch everything off.
+            assistant.outputs.follow(home.settings.load())
 
-        def reconnect() -> None:
-            peripherals.missing(KEPT_OPEN)
-            with suppress(SettingsError):  # A slip in the file must not switch everything off.
-                assistant.body.outputs.follow(home.settings.load())
-
-        stack.enter_context(repeating("timers and notices", TIMER_SECONDS, speak_unasked))
-        stack.enter_context(repeating("parts", RECONNECT_SECONDS, reconnect))
+    with (
+        as_soon_as_possible("the outbox", RECONNECT_SECONDS, lambda: delivering(home)),
+        as_soon_as_possible("the phone page", RECONNECT_SECONDS, lambda: serving(home)),
+        repeating("timers and notices", TIMER_SECONDS, attend),
+        repeating("parts", RECONNECT_SECONDS, reconnect),
+    ):
         yield daemon

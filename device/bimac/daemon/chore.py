@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 
 from bimac.errors import BimacError
 
@@ -34,3 +34,26 @@ def repeating(name: str, seconds: float, work: Callable[[], object]) -> Iterator
     finally:
         over.set()
         thread.join(5)  # Each chore is safe to cut off.
+
+
+@contextmanager
+def as_soon_as_possible(
+    name: str, seconds: float, part: Callable[[], AbstractContextManager[object]]
+) -> Iterator[None]:
+    """Enter `part` now, or else whenever what stopped it has gone."""
+    complaint: str | None = ""
+
+    def enter() -> None:
+        nonlocal complaint
+        try:
+            if complaint is not None:
+                stack.enter_context(part())
+                complaint = None
+        except BimacError as error:
+            if complaint != (complaint := str(error)):
+                log.error("%s: %s", name, error)
+
+    with ExitStack() as stack:
+        enter()
+        with nullcontext() if complaint is None else repeating(name, seconds, enter):
+            yield

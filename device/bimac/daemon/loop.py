@@ -5,24 +5,25 @@ import queue
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 from PIL import Image
 
 from bimac.agent.assistant import Assistant
 from bimac.agent.exchange import Exchange
-from bimac.daemon import sentry
+from bimac.daemon import timers, watcher
 from bimac.daemon.debounce import Debouncer, Edge
 from bimac.daemon.machine import Command, Machine, Phase
-from bimac.daemon.mouth import Mouth
-from bimac.daemon.ringer import Ringer
-from bimac.daemon.turn import Order, Stage, Turn
+from bimac.daemon.speech import SpeechQueue
+from bimac.daemon.turn import CANCELLED, Order, Turn
 from bimac.errors import HardwareError
 from bimac.hardware.light import Pattern
 from bimac.hardware.peripherals import Peripherals
+from bimac.language import Language
 from bimac.media.audio import Audio
 from bimac.models.runtime import Cancellation
+from bimac.step import Outcome
 
 log = logging.getLogger(__name__)
 
@@ -44,8 +45,8 @@ class Filming(NamedTuple):
     is_lit: threading.Event
 
 
-class Glimpsed(NamedTuple):
-    """The sentry has finished with a frame."""
+class Judged(NamedTuple):
+    """The watcher has finished with a frame."""
 
 
 class Captured(NamedTuple):
@@ -59,58 +60,63 @@ class Daemon:
         peripherals: Peripherals,
         on_exchange: Callable[[Exchange], None],
         heartbeat: Callable[[], None] = lambda: None,
+        resumes_watch: bool = True,
     ) -> None:
-        self._peripherals = peripherals
-        self._heartbeat = heartbeat
-        self._events: queue.SimpleQueue[Edge | Progress | Filming | Captured | Glimpsed | None] = (
+        self._assistant, self._peripherals = assistant, peripherals
+        self._on_exchange, self._heartbeat = on_exchange, heartbeat
+        self._events: queue.SimpleQueue[Edge | Progress | Filming | Captured | Judged | None] = (
             queue.SimpleQueue()
         )
         self._machine, self._debouncer = Machine(), Debouncer()
         self._models = ThreadPoolExecutor(1, "models")
         self._shutter = ThreadPoolExecutor(1, "camera")
         self._photos_due = 0
-        self._stage = Stage(
-            assistant,
-            Mouth(peripherals.speaker, assistant.home.store.volume),
-            report=lambda turn, phase: self._events.put(Progress(turn, phase, time.monotonic())),
-            on_exchange=on_exchange,
-        )
-        self.ringer = Ringer(assistant.home.store.timers, assistant.engine.voice, self._stage.mouth)
+        self.speech = SpeechQueue(peripherals.speaker, assistant.home.store.volume)
         self._turns: list[Turn] = []
         """Unfinished, oldest first. All but the last have been cancelled."""
         self._current: Turn | None = None
+        self._interrupted: Turn | None = None
+        """The last press stopped it at a read-back, or was meant for a bell."""
         self._recording = False
-        self._speech: Audio | None = None
+        self._recorded: Audio | None = None
         self._shown: Pattern | None = None
-        self.sentry = sentry.Sentry(assistant, self.ringer, on_exchange)
-        self._glimpse: Cancellation | None = None
-        self._next_glimpse_at = 0.0
-        assistant.body.take_photo = self._take_photo
+        self.watcher = watcher.Watcher(assistant, self.announce, on_exchange, resumes_watch)
+        self._judging: Cancellation | None = None
+        self._next_frame_at = 0.0
+        assistant.interpreter.camera = self._take_photo
         peripherals.button.watch(lambda down: self._events.put(Edge(down, time.monotonic())))
 
     def stop(self) -> None:
         """Safe from any thread, and from a signal handler."""
         self._events.put(None)
 
+    def announce(self, words: str, language: Language) -> Future[None]:
+        over = self.speech.announce(self._assistant.engine.voice.speak(words, language))
+        over.add_done_callback(_log_failure)
+        return over
+
+    def attend(self) -> None:
+        """To what the store says is due. It returns when any bell has stopped."""
+        self.watcher.refresh()
+        timers.ring_due(self._assistant.home.store.timers, self._assistant.engine.voice, self.speech)
+
     def run(self) -> None:
         try:
             while self._step():
-                oldest = self._glimpse or next(iter(self._turns), None)
+                oldest = self._judging or next((turn.cancellation for turn in self._turns), None)
                 if not oldest or time.monotonic() - oldest.progressed_at < STALLED_SECONDS:
                     self._heartbeat()
         finally:
+            self._interrupted = None
             self._apply([Command.STOP_RECORDING, Command.CANCEL], time.monotonic())
-            body = self._stage.assistant.body
-            body.outputs.close()  # Now, as a confirmed action may take seconds to end.
-            if self._glimpse:
-                self._glimpse.cancel()
-            self.ringer.silence()
+            self._assistant.outputs.close()  # Now, as a confirmed action may take seconds to end.
+            if self._judging:
+                self._judging.cancel()
+            self.speech.close()
             self._models.shutdown()
             self._shutter.shutdown()
-            body.outputs.close()
-            body.lookout.end()
-            body.take_photo = None
-            self._stage.mouth.close()
+            self._assistant.outputs.close()
+            self._assistant.interpreter.camera = None
 
     def _step(self) -> bool:
         self._show_phase()
@@ -140,19 +146,19 @@ class Daemon:
             self._photos_due += 1
             self._show_phase()
             event.is_lit.set()
-        elif isinstance(event, Glimpsed):
-            self._glimpse, self._next_glimpse_at = None, time.monotonic() + sentry.FRAME_SECONDS
+        elif isinstance(event, Judged):
+            self._judging, self._next_frame_at = None, time.monotonic() + watcher.FRAME_SECONDS
         return event is not None
 
     def _keep_watch(self, now: float) -> float:
-        """Give the sentry the models if it is time and they are free. Returns when to ask again."""
-        if not self.sentry.has_work or self._glimpse or self._turns or self._machine.phase is not Phase.READY:
+        """Give the watcher the models if it is time and they are free. Returns when to ask again."""
+        if not self.watcher.watch or self._judging or self._turns or self._machine.phase is not Phase.READY:
             return float("inf")
-        if now < self._next_glimpse_at:
-            return self._next_glimpse_at
-        self._glimpse = Cancellation()
-        work = self._models.submit(self.sentry.work, self._glimpse)
-        work.add_done_callback(lambda work: self._events.put(Glimpsed()))
+        if now < self._next_frame_at:
+            return self._next_frame_at
+        self._judging = Cancellation()
+        work = self._models.submit(self.watcher.work, self._judging)
+        work.add_done_callback(lambda work: self._events.put(Judged()))
         return float("inf")
 
     def _take_photo(self) -> Image.Image | None:
@@ -167,11 +173,19 @@ class Daemon:
 
     def _on_edges(self, edges: list[Edge]) -> None:
         for down, at in edges:
-            if down and self._glimpse:
-                self._glimpse.cancel()
-            if down and self.ringer.silence():
-                self._machine.progress(Phase.DONE, at)  # It was speaking, so a tap only stops it.
+            if down:
+                self._make_way(at)
             self._apply(self._machine.press(at) if down else self._machine.release(at), at)
+
+    def _make_way(self, at: float) -> None:
+        if self._judging:
+            self._judging.cancel()
+        # A bell that a read-back has put off is not what a tap after the cue is about.
+        was_ringing = self._machine.phase is not Phase.CONFIRM and self.speech.silence()
+        if was_ringing:
+            self._machine.progress(Phase.DONE, at)  # It was speaking, so a tap only stops it.
+        turn = self._current
+        self._interrupted = turn if turn and (was_ringing or turn.is_reading_back) else None
 
     def _on_progress(self, progress: Progress) -> None:
         if progress.turn is self._current:
@@ -182,31 +196,51 @@ class Daemon:
                 self._current = None
 
     def _apply(self, commands: list[Command], at: float) -> None:
-        replaces_read_back = bool(self._current and self._current.unconfirmed)
         for command in commands:
             if command is Command.RECORD:
                 self._record()
             elif command is Command.STOP_RECORDING:
-                self._speech = self._stop_recording()
+                self._recorded = self._stop_recording()
             elif command is Command.BEGIN:
-                self._begin(replaces_read_back)
+                self._begin()
             elif self._current:
-                self._current.order(Order(command, at, self._speech))
-                self._speech = None
+                self._current.order(Order(command, at, self._recorded))
+                self._recorded = None
                 if command is Command.CANCEL:
+                    if self._interrupted not in (None, self._current):  # The press was only a tap.
+                        self._models.submit(self._own_up, self._interrupted)
                     self._current = None
 
-    def _begin(self, replaces_read_back: bool) -> None:
+    def _own_up(self, turn: Turn | None) -> None:
+        """Nothing that the owner may think has gone ahead is dropped in silence."""
+        if turn and turn.is_request and (exchange := turn.exchange).outcome is Outcome.CANCELLED:
+            self.announce((CANCELLED.reply + exchange.account())[exchange.language], exchange.language)
+
+    def _begin(self) -> None:
         self._photos_due += 1
         self._show_phase()
         photo = self._shutter.submit(self._peripherals.camera.capture)
         photo.add_done_callback(lambda photo: self._events.put(Captured()))
-        self._current = Turn(self._stage, self._stage.assistant.usual_language(), photo, replaces_read_back)
+        replaces_read_back = bool(self._interrupted and self._interrupted.is_reading_back)
+        self._current = Turn(self._assistant, self.speech, self._report, photo, replaces_read_back)
         self._turns.append(self._current)
-        self._models.submit(self._current.run)
+        self._models.submit(self._take, self._current)
+
+    def _take(self, turn: Turn) -> None:
+        try:
+            turn.run()
+            self.watcher.refresh()
+            if turn.is_request:
+                self._on_exchange(turn.exchange)
+        finally:
+            self._report(turn, Phase.READY)
+
+    def _report(self, turn: Turn, phase: Phase) -> None:
+        self._events.put(Progress(turn, phase, time.monotonic()))
 
     def _record(self) -> None:
         self._recording = True
+        self.speech.hold(self, True)
         self._show_phase()
         try:
             self._peripherals.microphone.start()
@@ -216,6 +250,7 @@ class Daemon:
 
     def _stop_recording(self) -> Audio | None:
         was_recording, self._recording = self._recording, False
+        self.speech.hold(self, False)
         try:
             return self._peripherals.microphone.stop() if was_recording else None
         except HardwareError as error:
@@ -225,9 +260,12 @@ class Daemon:
     def _show_phase(self) -> None:
         """The light is steady from before the microphone or the camera starts until both have stopped."""
         phase = Phase.LISTENING if self._recording or self._photos_due else self._machine.phase
-        pattern = (
-            Pattern.WATCHING if phase is Phase.READY and self.sentry.is_watching else Pattern[phase.name]
-        )
+        pattern = Pattern.WATCHING if phase is Phase.READY and self.watcher.watch else Pattern[phase.name]
         if self._shown is not pattern:
             self._shown = pattern
             self._peripherals.light.show(pattern)
+
+
+def _log_failure(speaking: Future[None]) -> None:
+    if error := speaking.exception():
+        log.error("cannot speak: %s", error)

@@ -2,13 +2,14 @@
 
 import logging
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future
 from contextlib import suppress
 
 import msgspec
 
 from bimac.agent.home import Home
 from bimac.hardware import vitals
-from bimac.language import LANGUAGES, Language, Text
+from bimac.language import LANGUAGES, NOTHING, Language, Text
 from bimac.settings import paths
 from bimac.store import clock
 
@@ -58,16 +59,15 @@ def read_told(home: Home) -> Told:
     return told
 
 
-class Herald:
+class Notices:
     def __init__(
         self,
         home: Home,
-        announce: Callable[[Text, Iterable[Language]], None],
-        language: Callable[[], Language],
+        announce: Callable[[str, Language], Future[None]],
         at_start: dict[str, Text],
         missing_parts: Iterable[str],
     ) -> None:
-        self._home, self._announce, self._language, self._at_start = home, announce, language, at_start
+        self._home, self._announce, self._at_start = home, announce, at_start
         self._told = read_told(home)
         self._told.missing_parts = set(missing_parts)
         self._save()
@@ -79,10 +79,10 @@ class Herald:
             return
         for text in due.values():
             log.warning("%s", text.en)
-        if self._told.greeted:
-            self._announce(sum(due.values(), Text("", "")), [self._language()])
-        else:
-            self._announce(sum(due.values(), GREETING), LANGUAGES)
+        words = sum(due.values(), NOTHING if self._told.greeted else GREETING)
+        languages = [self._home.settings.usable().language] if self._told.greeted else LANGUAGES
+        for over in [self._announce(words[language], language) for language in languages]:
+            over.result()
         self._told.greeted, self._told.notices = True, self._told.notices | due.keys()
         self._save()
 

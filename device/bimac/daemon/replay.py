@@ -13,7 +13,7 @@ from bimac.agent.assistant import Assistant
 from bimac.agent.exchange import Exchange
 from bimac.daemon.loop import Daemon
 from bimac.daemon.machine import TAP_SECONDS
-from bimac.daemon.sentry import AGREEING_FRAMES
+from bimac.daemon.watcher import AGREEING_FRAMES
 from bimac.errors import BimacError
 from bimac.hardware.button import FakeButton
 from bimac.hardware.camera import ScriptedCamera
@@ -72,10 +72,12 @@ def replay(
     button, light, camera = FakeButton(), FakeLight(), ScriptedCamera(photos)
     peripherals = Peripherals(button, light, camera, FakeMicrophone(speech), FakeSpeaker())
     finished: queue.SimpleQueue[Exchange] = queue.SimpleQueue()
-    daemon = Daemon(assistant, peripherals, finished.put)
+    daemon = Daemon(assistant, peripherals, finished.put, resumes_watch=False)
     with running(daemon):
         press(button, light, speech, confirm)
         exchanges = [finished.get(timeout=DEADLINE_SECONDS)]
-        while daemon.sentry.has_work and photos and camera.taken <= len(photos) + AGREEING_FRAMES:
+        while daemon.watcher.watch and photos and camera.taken <= len(photos) + AGREEING_FRAMES:
             time.sleep(FRAME_SECONDS)
+    if daemon.watcher.watch:  # It must not be left for the real daemon to take up.
+        assistant.home.store.watches.end(daemon.watcher.watch.id)
     return exchanges if finished.empty() else [*exchanges, finished.get()]

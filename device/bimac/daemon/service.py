@@ -34,7 +34,7 @@ def start_logging(level: str) -> None:
 
 def log_exchange(exchange: Exchange) -> None:
     """One entry a request. What was said and seen gets an entry of its own, at debug level only."""
-    steps, timings = [call.skill.name for call in exchange.plan.calls], exchange.timings_ms
+    steps, timings = [step.skill for step in exchange.steps], exchange.timings_ms
     fields = {
         "BIMAC_SKILL": steps[0],
         "BIMAC_OUTCOME": exchange.outcome.value,
@@ -43,8 +43,9 @@ def log_exchange(exchange: Exchange) -> None:
     fields |= {f"BIMAC_{stage.upper()}_MS": str(ms) for stage, ms in timings.items()}
     stages = ", ".join(f"{stage} {ms} ms" for stage, ms in timings.items())
     log.info("%s: %s (%s)", ", ".join(steps), exchange.outcome, stages, extra=fields)
-    calls = " ".join(map(str, exchange.plan.calls))
-    log.debug("heard %r, called %s, replied %r", exchange.transcript, calls, exchange.reply_on_record)
+    log.debug(
+        "heard %r, called %s, replied %r", exchange.transcript, exchange.calls(), exchange.reply_on_record
+    )
 
 
 def _stderr_is_journal() -> bool:

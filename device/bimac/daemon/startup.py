@@ -17,7 +17,6 @@ from bimac.hardware.light import Pattern
 from bimac.hardware.peripherals import Peripherals
 from bimac.language import Text
 from bimac.store.salvage import salvage
-from bimac.system.set_up import card_problems
 
 log = logging.getLogger(__name__)
 
@@ -40,13 +39,7 @@ def notices_at_start(
         names += ["salvaged"] * salvage(home.store.database)
     except (StoreError, OSError) as error:
         log.error("the database is damaged, and cannot be mended: %s", error)
-    notices = {name: NOTICES[name] for name in names}
-    for problem in card_problems():
-        log.error("%s: %s", problem.place.en, problem.fix)
-        notices[problem.place.en] = Text(
-            f"On my card, {problem.place.en} has a mistake.", f"存储卡上的{problem.place.zh}有误。"
-        )
-    return notices
+    return {name: NOTICES[name] for name in names}
 
 
 def prove_healthy(assistant: Assistant, missing: dict[str, HardwareError]) -> None:
@@ -60,8 +53,8 @@ def prove_healthy(assistant: Assistant, missing: dict[str, HardwareError]) -> No
     exchange = Exchange("en")
     assistant.look(exchange, Image.linear_gradient("L").convert("RGB"))
     assistant.decide(exchange, assistant.engine.voice.recite(TRIAL_REQUEST))
-    if exchange.call.args != TRIAL_ARGS:
-        raise BimacError(f"this release took {TRIAL_REQUEST!r} for {exchange.call}")
+    if exchange.steps[0].values != TRIAL_ARGS:
+        raise BimacError(f"this release took {TRIAL_REQUEST!r} for {exchange.calls()}")
 
 
 def signal_distress(peripherals: Peripherals, seconds: float) -> None:

@@ -1,43 +1,42 @@
-"""One request, from the press to the end of the reply. It runs on the thread that owns the models."""
+"""Drives the runner for one press, by voice and button. It runs on the thread that owns the models."""
 
 import logging
 import queue
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 
 from PIL import Image
 
 from bimac.agent.assistant import Assistant
+from bimac.agent.events import Ask, Confirm, Event, Finished, Say
 from bimac.agent.exchange import Exchange
-from bimac.agent.refusals import NO_PHOTO, NOT_CONFIRMED
+from bimac.agent.refusals import FAULT
 from bimac.daemon.cues import CONFIRM_CUE, ERROR_CUE
 from bimac.daemon.head_start import HeadStart
 from bimac.daemon.machine import Command, Phase
-from bimac.daemon.mouth import Mouth
 from bimac.daemon.notices import NOTICES
+from bimac.daemon.speech import SpeechQueue, Utterance
 from bimac.errors import HardwareError, InputError
-from bimac.language import Language, Text
+from bimac.language import Text
 from bimac.media.audio import MAX_SECONDS, Audio
 from bimac.models.runtime import Cancellation, CancelledError
-from bimac.skills.skill import Outcome, Proposal, Result
+from bimac.skills import with_role
+from bimac.skills.skill import Role, failed
+from bimac.step import Outcome, Result, Status
 
 log = logging.getLogger(__name__)
 
 TAP_TO_CONFIRM = Text("Tap to confirm.", "按一下确认。")
 CANCELLED = Result(Outcome.CANCELLED, Text("Cancelled. I didn't do it.", "已取消，我没有做。"))
-HELD_TOO_LONG = Result(
-    Outcome.FAILED,
-    Text(f"I can only listen for {MAX_SECONDS} seconds.", f"我一次最多只能听{MAX_SECONDS}秒。")
-    + Text("If you aren't holding the button, it is stuck.", "如果你没有按着按钮，那就是它卡住了。"),
+HELD_TOO_LONG = failed(
+    f"I can only listen for {MAX_SECONDS} seconds. If you aren't holding the button, it is stuck.",
+    f"我一次最多只能听{MAX_SECONDS}秒。如果你没有按着按钮，那就是它卡住了。",
 )
-TOO_MANY_WORDS = Result(Outcome.FAILED, Text("That was too long for me.", "这段话太长了，我处理不了。"))
-NO_MICROPHONE = Result(Outcome.FAILED, NOTICES["microphone"])
-NO_CAMERA = Result(Outcome.FAILED, NOTICES["camera"])
-FAULT = Text("Something went wrong. The log has the details.", "出错了，详情请看日志。")
+TOO_MANY_WORDS = failed("That was too long for me.", "这段话太长了，我处理不了。")
 
 
 @dataclass(frozen=True)
@@ -49,158 +48,153 @@ class Order:
     speech: Audio | None = None
 
 
-@dataclass(frozen=True)
-class Stage:
-    """What every turn shares."""
-
-    assistant: Assistant
-    mouth: Mouth
-    report: Callable[["Turn", Phase], None]
-    on_exchange: Callable[[Exchange], None]
-
-
 class Turn:
     def __init__(
-        self, stage: Stage, language: Language, photo: Future[Image.Image | None], replaces_read_back: bool
+        self,
+        assistant: Assistant,
+        speech: SpeechQueue,
+        report: Callable[["Turn", Phase], None],
+        photo: Future[Image.Image | None],
+        replaces_read_back: bool,
     ) -> None:
-        self.exchange = Exchange(language)
-        self.unconfirmed = False
-        """A read-back has begun, and has had no answer."""
-        self._is_request = False
+        self.exchange = Exchange(assistant.usual_language())
+        self.is_request = False
         """False for a press that only stopped something."""
-        self._stage = stage
-        self._photo = photo
-        self._head_start = HeadStart(stage.assistant, self.exchange)
-        self._camera_failed = False
+        self.cancellation = Cancellation()
+        self._assistant, self._speech, self._report, self._photo = assistant, speech, report, photo
         self._replaces_read_back = replaces_read_back
+        self._head_start = HeadStart(assistant, self.exchange)
         self._orders: queue.SimpleQueue[Order] = queue.SimpleQueue()
-        self._cancellation = Cancellation()
         self._silence = threading.Event()
         self._released_at = 0.0
+        self._sounding: Future[None] | None = None
 
     @property
-    def progressed_at(self) -> float:
-        """When a model pass, a sentence or a phase last ended. A slow Pi has these; a hung one has not."""
-        return self._cancellation.progressed_at
+    def is_reading_back(self) -> bool:
+        return self.exchange.index_of(Status.READ_BACK) is not None
 
     def order(self, order: Order) -> None:
         if order.command is Command.CANCEL:
-            self._cancellation.cancel()
+            self.cancellation.cancel()
             self._silence.set()
             self._photo.cancel()
         else:
-            self._is_request = True
+            self.is_request = True
             self._head_start.release(order.speech if order.command is Command.SUBMIT else None)
         self._orders.put(order)
 
     def run(self) -> None:
         self._progress()
         try:
-            result = self._work(self._listen)
-            while self._reply(result):
-                result = self._work(lambda: self._stage.assistant.act(self.exchange))
-            self._stage.assistant.tell_bad_news(self.exchange, lambda: self._speak(must_be_heard=True))
+            self._listen()
+            # Only a model pass or the voice can be cut short, so a confirmed action always runs to its end.
+            with (
+                closing(self._assistant.run(self.exchange, TAP_TO_CONFIRM)) as events,
+                self.cancellation.watch(),
+            ):
+                for event in events:
+                    self._answer(event)
         except CancelledError:
-            pass
+            if self.is_request and not self.exchange.id:
+                self._assistant.conversation.record(self.exchange)
         except Exception as error:
             # Without a voice the light is all that is left, so hold it long enough to be seen.
             log.error("cannot speak: %s", error, exc_info=not isinstance(error, HardwareError))
-            if self.unconfirmed:
-                self.exchange.result = Result(Outcome.FAILED, FAULT)
-            self._report(Phase.ERROR)
+            self._enter(Phase.ERROR)
             with suppress(HardwareError):
-                self._stage.mouth.play([ERROR_CUE], self._silence)
+                self._play([ERROR_CUE], must_be_heard=False).result()
             self._silence.wait(2)
-        finally:
-            self.unconfirmed = False
-            if self._is_request:
-                self._stage.on_exchange(self.exchange)
-            self._report(Phase.READY)
 
-    def _listen(self) -> Result | Proposal:
+    def _listen(self) -> None:
         try:
-            if photo := self._capture():
-                self._head_start.look(photo)
-        finally:
-            order = self._next_order()  # Even a fault is not spoken over the user.
-            self._released_at = order.at
-        return self._understand(order) or self._stage.assistant.act(self.exchange)
-
-    def _work(self, take_step: Callable[[], Result | Proposal]) -> Result:
-        try:
-            with self._cancellation.watch():
-                step = take_step()
+            with self.cancellation.watch():
+                try:
+                    self._head_start.prepare()
+                    if photo := self._capture():
+                        self._head_start.look(photo)
+                finally:
+                    order = self._next_order()  # Even a fault is not spoken over the user.
+                    self._released_at = order.at
+                self._understand(order)
         except InputError:
-            return TOO_MANY_WORDS
-        except CancelledError:
-            raise
+            self.exchange.settled = TOO_MANY_WORDS
         except Exception:
             log.exception("the request failed")
-            return Result(Outcome.FAILED, FAULT)
-        if step is NO_PHOTO and self._camera_failed:
-            return NO_CAMERA
-        return self._act_if_confirmed(step) if isinstance(step, Proposal) else step
+            self.exchange.settled = FAULT
 
     def _capture(self) -> Image.Image | None:
         """Many requests need no photo, so they go ahead without one."""
         try:
-            with self._cancellation.watch(), self.exchange.timing("capture"):
+            with self.exchange.timing("capture"):
                 return self._photo.result()
-        except CancelledError:
-            raise
         except Exception as error:
-            self._camera_failed = True
+            self.cancellation.check()
+            self.exchange.without_photo = Result(Outcome.FAILED, NOTICES["camera"])
             log.error("no photo: %s", error, exc_info=not isinstance(error, HardwareError))
             return None
 
-    def _understand(self, order: Order) -> Result | None:
+    def _understand(self, order: Order) -> None:
+        exchange, words = self.exchange, self._head_start.words()
         if order.command is Command.REFUSE:
-            return HELD_TOO_LONG
-        if order.command is Command.DESCRIBE:
-            self._stage.assistant.describe(self.exchange)
-            return None
-        if self._head_start.request is None:
-            return NO_MICROPHONE
-        self._stage.assistant.understand(self.exchange, self._head_start.request)
-        asks_nothing = all(call.skill.name == "none" for call in self.exchange.plan.calls)
-        return CANCELLED if self._replaces_read_back and asks_nothing else None
+            exchange.settled = HELD_TOO_LONG
+        elif order.command is Command.SUBMIT and words is None:
+            exchange.settled = Result(Outcome.FAILED, NOTICES["microphone"])
+        else:
+            self._assistant.understand(exchange, words)
+            if self._replaces_read_back and {step.skill for step in exchange.steps} == {
+                with_role(Role.FALLBACK).name
+            }:
+                exchange.settled = CANCELLED
 
-    def _act_if_confirmed(self, proposal: Proposal) -> Result:
-        def verdict() -> Command:
-            self._report(Phase.CONFIRM)
-            return self._next_order().command
+    def _answer(self, event: Event) -> None:
+        match event:
+            case Say(words, outcome, must_be_heard):
+                self._enter(
+                    Phase.THINKING if not outcome else Phase.DONE if outcome.went_well else Phase.ERROR
+                )
+                self._say(words, must_be_heard)
+            case Ask(words):
+                self._enter(Phase.ERROR)
+                self._say(words, must_be_heard=True)  # A question that is muted gets no answer.
+            case Confirm():
+                self._confirm(event)
+            case Finished():
+                self._let_it_sound()
 
-        self.unconfirmed = True
-        self.exchange.say(proposal.read_back + TAP_TO_CONFIRM)
-        self._speak(must_be_heard=True)
-        command = self._stage.mouth.cue(CONFIRM_CUE, self._silence, then=verdict)
-        self.unconfirmed = False
-        if command is not Command.CONFIRM:
-            return NOT_CONFIRMED
-        # No cancellation is watched here: a later press stops the voice, never a confirmed action.
+    def _confirm(self, event: Confirm) -> None:
+        """No bell rings meanwhile, so a tap can only be about the read-back."""
+        self._speech.hold(self, True)
         try:
-            return self._stage.assistant.carry_out(self.exchange, proposal)
-        except Exception:
-            log.exception("a confirmed action failed")
-            return Result(Outcome.UNKNOWN, FAULT)
+            self._say(event.words, must_be_heard=True)
+            self._let_it_sound()
+            self._play([CONFIRM_CUE], must_be_heard=True)
+            self._let_it_sound()
+            self._enter(Phase.CONFIRM)
+            if self._next_order().command is Command.CONFIRM:
+                event.accept()
+        except HardwareError as error:
+            log.error("the read-back was not heard: %s", error)
+            event.refusal = FAULT
+        finally:
+            self._speech.hold(self, False)
 
-    def _reply(self, result: Result) -> bool:
-        """Returns whether another step follows."""
-        goes_on = self._stage.assistant.conclude(self.exchange, result)
-        self._report(Phase.THINKING if goes_on else Phase.DONE if result.went_well else Phase.ERROR)
-        self._speak(must_be_heard=self.exchange.awaits)  # A question that is muted gets no answer.
-        return goes_on
+    def _say(self, words: str, must_be_heard: bool) -> None:
+        self._play(self._assistant.engine.voice.speak(words, self.exchange.language), must_be_heard)
 
-    def _speak(self, must_be_heard: bool = False) -> None:
-        """Say the latest thing in the exchange."""
-        sounds = self._stage.assistant.engine.voice.speak(self.exchange.replies[-1], self.exchange.language)
-        self._stage.mouth.play(sounds, self._silence, must_be_heard=must_be_heard, on_sound=self._on_sound)
-        if self._silence.is_set():
-            raise CancelledError
+    def _play(self, sounds: Iterable[Audio], must_be_heard: bool) -> Future[None]:
+        self._sounding = self._speech.add(
+            Utterance(iter(sounds), False, must_be_heard, self._silence, self._on_sound)
+        )
+        return self._sounding
+
+    def _let_it_sound(self) -> None:
+        if self._sounding:
+            self._sounding.result()
+        self.cancellation.check()
 
     def _on_sound(self) -> None:
         self._progress()
-        self.exchange.timings_ms.setdefault("wait", round((self.progressed_at - self._released_at) * 1000))
+        self.exchange.timings_ms.setdefault("wait", round((time.monotonic() - self._released_at) * 1000))
 
     def _next_order(self) -> Order:
         """The machine's deadlines make sure that one comes."""
@@ -210,9 +204,10 @@ class Turn:
             raise CancelledError
         return order
 
-    def _report(self, phase: Phase) -> None:
+    def _enter(self, phase: Phase) -> None:
         self._progress()
-        self._stage.report(self, phase)
+        self._report(self, phase)
 
     def _progress(self) -> None:
-        self._cancellation.progressed_at = time.monotonic()
+        """A slow Pi goes on ending passes, sentences and phases. A hung one does not."""
+        self.cancellation.progressed_at = time.monotonic()

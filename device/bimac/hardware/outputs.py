@@ -27,7 +27,7 @@ class Pin:
     """One output. It is in its safe state from the moment that it is opened."""
 
     def __init__(self, output: Output) -> None:
-        self.output = output
+        self.output, self.level = output, output.safe_level
         self._timer: threading.Timer | None = None
         self._is_timed = False
         self._moving = threading.RLock()
@@ -52,6 +52,7 @@ class Pin:
                 self._timer.daemon = True
                 self._timer.start()
             setattr(self._device, "angle" if self.output.kind == "servo" else "value", level)
+            self.level = level
 
     def wait(self) -> None:
         if self._is_timed and (timer := self._timer):
@@ -108,6 +109,13 @@ class Outputs:
             if name not in self._pins:
                 raise HardwareError(f"the output {name} is no longer set up")
             self._pins[name].drive(level, seconds)
+
+    def make_safe(self, name: str) -> bool:
+        """Whether it was out of its safe state."""
+        with self._changing:
+            if was_driven := (pin := self._pins.get(name)) is not None and pin.level != pin.output.safe_level:
+                self._pins[name].make_safe()
+            return was_driven
 
     def wait(self) -> None:
         """Until every timed output is back."""

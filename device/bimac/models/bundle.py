@@ -1,6 +1,7 @@
 """A bundle: a folder of graphs, tables and tokenizers, and the manifest that vouches for them."""
 
 from dataclasses import dataclass
+from importlib.resources import files
 from pathlib import Path
 from typing import Self
 
@@ -8,10 +9,11 @@ import msgspec
 import xxhash
 from tokenizers import Tokenizer
 
-from bimac.errors import BundleError
+from bimac.errors import BundleError, OutdatedBundleError
 from bimac.language import Language
 
-FORMAT = 1
+FORMAT = 2  # Raise it whenever the builder writes anything differently.
+SHIPPED_ADAPTER = Path(str(files("bimac_adapter") / "adapter.safetensors"))
 MANIFEST = "manifest.json"
 REBUILD = "run `bimac bundle build`"
 READ_BYTES = 1 << 20
@@ -24,8 +26,8 @@ class Versioned(msgspec.Struct, frozen=True):
 
 
 class Manifest(Versioned, frozen=True):
-    recipe: str
-    """A digest of the revisions, adapter and graph layout that the bundle was built from."""
+    adapter: str
+    """The digest of the one that it was built with."""
     sources: dict[str, str]
     """Hub repository to revision."""
     parameters: dict[str, int]
@@ -49,11 +51,13 @@ class Bundle:
     manifest: Manifest
 
     @classmethod
-    def open(cls, folder: Path, recipe: str) -> Self:
-        """Check every file, and that the bundle was built from `recipe`."""
+    def open(cls, folder: Path, adapter: Path = SHIPPED_ADAPTER) -> Self:
+        """Check the format, the adapter and every file."""
         manifest = _read_manifest(folder)
-        if manifest.recipe != recipe:
-            raise BundleError(f"the bundle in {folder} was built for another version of bimac; {REBUILD}")
+        if manifest.adapter != digest(adapter):
+            raise OutdatedBundleError(
+                f"the bundle in {folder} was built for another version of bimac; {REBUILD}"
+            )
         for name, expected in manifest.files.items():
             if not (folder / name).is_file():
                 raise BundleError(f"{folder / name} is missing from the bundle; {REBUILD}")
@@ -88,7 +92,8 @@ def _read_manifest(folder: Path) -> Manifest:
     try:
         found = msgspec.json.decode(file.read_bytes(), type=Versioned).bimac_bundle_format
         if found != FORMAT:
-            raise BundleError(f"{file} has format {found}, and this bimac reads format {FORMAT}; {REBUILD}")
+            kind = OutdatedBundleError if found < FORMAT else BundleError
+            raise kind(f"{file} has format {found}, and this bimac reads format {FORMAT}; {REBUILD}")
         return msgspec.json.decode(file.read_bytes(), type=Manifest)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise BundleError(f"{file} is damaged ({error}); {REBUILD}") from error

@@ -4,12 +4,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-import safetensors.numpy
-
-from bimac.agent.deciding.adapter import Adapter
-from bimac.agent.deciding.decider import Decider
-from bimac.agent.deciding.planner import Planner
-from bimac.agent.deciding.prompts import Prompter
 from bimac.models.bundle import Bundle
 from bimac.models.decoder import Decoder
 from bimac.models.lexicon import Lexicon
@@ -40,15 +34,6 @@ class Engine:
     @cached_property
     def sentences(self) -> SentenceEncoder:
         return SentenceEncoder(self.bundle)
-
-    @cached_property
-    def decider(self) -> Decider:
-        adapter = Adapter(safetensors.numpy.load_file(self.bundle.file("adapter.safetensors")))
-        return Decider(self.model, self.vision, Prompter(self.model, self.sentences), adapter)
-
-    @cached_property
-    def planner(self) -> Planner:
-        return Planner(self.decider)
 
     @cached_property
     def lexicon(self) -> Lexicon:

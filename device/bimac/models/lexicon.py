@@ -6,11 +6,14 @@ from collections.abc import Iterator
 from contextlib import closing
 from functools import lru_cache
 
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
 from bimac.language import Language, language_of
 from bimac.models.bundle import Bundle
 from bimac.models.runtime import Floats
 from bimac.models.sentences import SentenceEncoder
-from bimac.parsing.words import Words, fold, singulars
+from bimac.parsing.words import Span, Words, fold, singulars
 
 CANDIDATES = 12
 CONTAINER = re.compile(r"^\w+ of ")  # "carton of milk" is about the milk
@@ -20,10 +23,21 @@ TRAILING_PLACE = re.compile(r" (?:in|on|at|with|from|near) .*")
 class Lexicon:
     def __init__(self, bundle: Bundle, sentences: SentenceEncoder) -> None:
         self._dictionary = f"{bundle.file('dictionary.sqlite').resolve().as_uri()}?immutable=1"
+        self._sentences = sentences
         self._embed = lru_cache(1024)(lambda text: sentences.encode(Words.of(text)).embedding.copy())
 
     def embed(self, text: str) -> Floats:
+        """Of unit length, and alike for the same meaning in either language."""
         return self._embed(text)
+
+    def likest_span(self, text: str, part: str) -> Span:
+        """The characters of `text` that play the role most like that of `part`, in as many words."""
+        words, others = Words.of(text), Words.of(part)
+        own, wanted = (np.hsplit(self._sentences.encode(each).words, 2)[0] for each in (words, others))
+        size = min(len(words), len(others))
+        spans = sliding_window_view(own, size, axis=0).sum(axis=2)
+        start = int((spans @ wanted.sum(axis=0) / np.linalg.norm(spans, axis=1)).argmax())
+        return words.extent(Span(start, start + size))
 
     def translate(self, name: str, into: Language) -> str:
         """The dictionary offers words, and the encoder picks the one that means what the whole name does."""

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
@@ -26,8 +26,8 @@ ort.create_and_register_allocator(
 )
 
 
-class CancelledError(Exception):
-    """The work was stopped on purpose."""
+class CancelledError(BaseException):
+    """The work was stopped on purpose. That is no fault, so `except Exception` lets it pass."""
 
 
 class Cancellation:
@@ -45,16 +45,18 @@ class Cancellation:
     def cancel(self) -> None:
         self.run_options.terminate = True
 
-    @contextmanager
-    def watch(self) -> Iterator[None]:
+    def check(self) -> None:
         if self.cancelled:
             raise CancelledError
+
+    @contextmanager
+    def watch(self) -> Iterator[None]:
+        self.check()
         token = _watching.set(self)
         try:
             yield
-        except Exception as error:
-            if self.cancelled:
-                raise CancelledError from error
+        except Exception:
+            self.check()
             raise
         finally:
             _watching.reset(token)
@@ -66,7 +68,8 @@ _watching: ContextVar[Cancellation | None] = ContextVar("watching", default=None
 @contextmanager
 def _run_options() -> Iterator[ort.RunOptions | None]:
     watcher = _watching.get()
-    yield watcher.run_options if watcher else None
+    with watcher.watch() if watcher else nullcontext():
+        yield watcher.run_options if watcher else None
     if watcher:
         watcher.progressed_at = time.monotonic()
 

@@ -1,22 +1,25 @@
-"""A photo together with what the model saw in it, as skills use it."""
+"""A photo together with what the model saw in it, in English."""
 
+import io
 from dataclasses import dataclass
+from functools import cached_property
 
 from PIL import Image
 
-from bimac.media.legibility import is_blurred, is_dark
+from bimac.media.codes import SECRET, read_codes
+from bimac.media.legibility import is_blurred, is_dark, touched_up
 from bimac.media.photo import as_jpeg
+from bimac.models.questions import Glance
 from bimac.models.vision import Pause, Sight, Vision, carry_on
-from bimac.skills.signature import Glance, Question
 
 
 @dataclass(frozen=True)
-class SeenPhoto:
+class Scene:
     photo: Image.Image
     sight: Sight
     vision: Vision
-    is_dark: bool
-    is_blurred: bool
+    is_dark: bool = False
+    is_blurred: bool = False
 
     @property
     def name(self) -> str:
@@ -30,15 +33,29 @@ class SeenPhoto:
     def description(self) -> str:
         return self.sight[Glance.DESCRIPTION]
 
+    @cached_property
+    def codes(self) -> list[str]:
+        return read_codes(self.photo)
+
+    @property
+    def holds_secret(self) -> bool:
+        """Such a photo is kept only if the owner asks for that."""
+        return any(map(SECRET.match, self.codes))
+
     def jpeg(self) -> bytes:
         return as_jpeg(self.photo)
 
     def ask(self, question: str, max_tokens: int) -> tuple[str, bool]:
+        """The answer, and whether it ended before the limit."""
         return self.vision.answer(self.sight, question, max_tokens)
 
-    def quote(self, question: Question, max_tokens: int) -> tuple[str, bool]:
-        return self.vision.quote(self.sight, question, max_tokens)
+
+def see(vision: Vision, photo: Image.Image, pause: Pause = carry_on) -> Scene:
+    return Scene(photo, vision.look(photo, pause), vision, is_dark(photo), is_blurred(photo))
 
 
-def see(vision: Vision, photo: Image.Image, pause: Pause = carry_on) -> SeenPhoto:
-    return SeenPhoto(photo, vision.look(photo, pause), vision, is_dark(photo), is_blurred(photo))
+def see_again(vision: Vision, jpeg: bytes, glance: tuple[str, str] | None) -> Scene:
+    """A stored photo, with the name and caption that it had then."""
+    photo = Image.open(io.BytesIO(jpeg)).convert("RGB")
+    sight = Sight(vision.encode(touched_up(photo)), *glance) if glance else vision.look(photo)
+    return Scene(photo, sight, vision, is_dark(photo), is_blurred(photo))

@@ -12,8 +12,8 @@ from PIL import Image
 from bimac.media.legibility import touched_up
 from bimac.models.bundle import Bundle
 from bimac.models.decoder import Decoder
+from bimac.models.questions import Glance, Poll, Question
 from bimac.models.runtime import Floats, Graph
-from bimac.skills.signature import Glance, Poll, Question
 
 Pause = Callable[[], None]
 """Called between passes. It may use the models, or raise to give up the work."""
@@ -102,6 +102,9 @@ class Vision:
         logits = self._model.logits(self._read(self.encode(photo), tokens))
         yes, no = (logits[self._model.encode(word)[0]] for word in (" Yes", " No"))
         return float(yes - no)
+
+    def see(self, sight: Sight, what: Glance | Question | Poll) -> str:
+        return sight[what] if isinstance(what, Glance) else self.detail(sight, what)
 
     def detail(self, sight: Sight, what: Question | Poll, pause: Pause = carry_on) -> str:
         question = what.question if isinstance(what, Poll) else what

@@ -1,6 +1,5 @@
 """The phone page: the device's screen. It is plain HTML, and runs no scripts."""
 
-import json
 from datetime import datetime
 
 from flask import Flask, g, render_template, request
@@ -20,7 +19,6 @@ def create_app(home: Home) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = MAX_UPLOAD_BYTES
     app.jinja_env.globals["t"] = words
     app.jinja_env.filters["when"] = lambda at: datetime.fromtimestamp(at).strftime("%Y-%m-%d %H:%M")
-    app.jinja_env.filters["from_json"] = json.loads
 
     @app.before_request
     def provide() -> None:

@@ -9,6 +9,7 @@ from werkzeug import Response
 from bimac.page.wording import words
 from bimac.parsing.dates import length
 from bimac.skills.shared.sending import OUTCOMES, news_of
+from bimac.step import Outcome, Step, least_finished
 from bimac.store.contact_files import contacts_of, read_contacts
 from bimac.store.database import Table
 from bimac.store.outbox import State
@@ -39,8 +40,13 @@ def listing(table: Table[Any], **more: Any) -> str:
 def history() -> str:
     store = g.home.store
     # A queued message may have been sent, or lost, since its request ended.
-    latest = {message.key: OUTCOMES[message.state] for message in store.outbox.where()}
-    return listing(store.history, latest=latest)
+    latest = {(store.outbox.name, message.id): OUTCOMES[message.state] for message in store.outbox.where()}
+
+    def outcome_of(steps: list[Step]) -> Outcome:
+        made = ((step, step.result and step.result.made) for step in steps if not step.is_earlier)
+        return least_finished(latest.get(row, step.outcome) if row else step.outcome for step, row in made)
+
+    return listing(store.history, outcome_of=outcome_of)
 
 
 @routes.get("/<any(links, notes, register, routines):name>")
@@ -50,7 +56,7 @@ def plain(name: str) -> str:
 
 @routes.get("/outbox")
 def outbox() -> str:
-    return listing(g.home.store.outbox, news_of=news_of, timers=g.home.store.timers.where(), length=length)
+    return listing(g.home.store.outbox, news_of=news_of, timers=g.home.store.timers.current(), length=length)
 
 
 @routes.post("/outbox/<key>/cancel")

@@ -1,13 +1,16 @@
 """Editing a routine: its name, and its steps as lines of words."""
 
+from difflib import get_close_matches
+
 from flask import Blueprint, abort, g, redirect, request
 from werkzeug import Response
 
-from bimac.agent.assistant import checked_text
 from bimac.errors import InputError
 from bimac.page.wording import words
+from bimac.parsing.words import checked_text
 from bimac.skills.shared.routines import named
-from bimac.store.routines import LONGEST_NAME, MOST_STEPS, SavedStep
+from bimac.step import Step
+from bimac.store.routines import LONGEST_NAME, MOST_STEPS
 
 routes = Blueprint("routines", __name__)
 
@@ -22,7 +25,16 @@ def edit(row_id: int) -> Response:
         raise InputError(words("routines.limits").format(name=LONGEST_NAME, steps=MOST_STEPS))
     if named(name, routines.where("id != ?", row_id)):
         raise InputError(words("routines.taken"))
-    # A line that was left alone keeps its skill, and whatever the owner corrected aloud.
-    unchanged = {step.request: step for step in old.saved_steps}
-    routines.save(name, [unchanged.get(line, SavedStep(line)) for line in lines], row_id)
+    routines.save(name, [_step_for(line, old.steps, lines) for line in lines], old)
     return redirect("/routines", 303)
+
+
+def _step_for(line: str, old: list[Step], lines: list[str]) -> Step:
+    """A changed line is understood afresh, but keeps what the owner gave aloud and the words do not show."""
+    if unchanged := next((step for step in old if step.words == line), None):
+        return unchanged
+    gone = {step.words: step for step in old if step.words not in lines}
+    for was in get_close_matches(line, gone, 1):
+        unshown = {name: arg for name, arg in gone[was].args.items() if not (arg.quote and arg.quote in was)}
+        return Step("", unshown, line, edited_from=gone[was].edited_from or was)
+    return Step("", words=line)

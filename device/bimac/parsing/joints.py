@@ -22,6 +22,7 @@ JOINT = re.compile(
     rf"|(?<=[{HAN}])\s+(?=[{HAN}])|\s+(?={_CONDITION})"
 )
 CONDITION = re.compile(rf"{_CONDITION}|如果|要是|一旦|只要|当|等")
+TELL_ME = re.compile(r"\b(?:me|us)\b|shout|我")
 
 
 def joints(words: Words) -> Iterator[Span]:

@@ -93,6 +93,13 @@ def durations(text: str) -> Iterator[Found]:
             yield Found(Span(run[0].start(), run[-1].end()), round(seconds))
 
 
+def with_amount(duration: str, amount: int) -> Iterator[int]:
+    """The seconds that a duration would be with `amount` in place of each of its numbers in turn."""
+    for part in DURATION_PART.finditer(duration):
+        changed = f"{duration[: part.start()]}{amount} {part['unit']}{duration[part.end() :]}"
+        yield from (int(found.value) for found in durations(changed))
+
+
 def percentages(text: str) -> Iterator[Found]:
     for match in PERCENTAGE.finditer(text):
         if match["number"]:

@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
+from bimac.errors import InputError
 from bimac.language import HAN, simplified
 
+MAX_CHARACTERS = 500
 LETTER = rf"[^\W\d_{HAN}]"
 EMAIL = r"[a-z0-9_][a-z0-9_%+-]*(?:[.'][a-z0-9_%+-]+)*@[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{2,}"
 WORD = re.compile(rf"{EMAIL}|\d+(?:[-.,:]\d+)*|{LETTER}+(?:'{LETTER}+)*|\S")
@@ -32,6 +34,17 @@ class Found(NamedTuple):
 
 Parser = Callable[[str], Iterator[Found]]
 """Reads folded text."""
+
+
+def checked_text(text: str) -> str:
+    """A request as one line of valid Unicode, within the limit."""
+    if len(text := text.strip()) > MAX_CHARACTERS:
+        raise InputError(f"the request has {len(text)} characters; the limit is {MAX_CHARACTERS}")
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise InputError("the request is not valid UTF-8 text") from error
+    return " ".join(text.split())
 
 
 def fold(text: str) -> str:

@@ -1,15 +1,20 @@
-"""A Wi-Fi network: from a phone's QR code, and as NetworkManager's connection file."""
+"""A Wi-Fi network: from a phone's QR code to NetworkManager's connection file, by way of a root helper."""
 
 import re
+import socket
 import uuid
 
-from msgspec import Struct
+import msgspec
+
+from bimac.settings import paths
 
 QR_FIELD = re.compile(r"([A-Z0-9]+):((?:\\.|[^\\;])*)(?:;|$)", re.DOTALL)
 PASSWORD = re.compile(r"[^\x00-\x1f]{8,63}|[0-9a-fA-F]{64}")
+JOIN_SECONDS = 40
+JOINED, REFUSED = b"joined\n", b"refused\n"
 
 
-class Network(Struct, frozen=True):
+class Network(msgspec.Struct, frozen=True):
     ssid: bytes
     password: str = ""
     hidden: bool = False
@@ -60,3 +65,15 @@ def from_qr(text: str) -> Network | None:
         )
     except ValueError:
         return None
+
+
+def ask_to_join(network: Network) -> bool | None:
+    """None if the helper gave no answer."""
+    with socket.socket(socket.AF_UNIX) as helper:
+        helper.settimeout(JOIN_SECONDS + 20)
+        try:
+            helper.connect(str(paths.WIFI_SOCKET))
+            helper.sendall(msgspec.json.encode(network) + b"\n")
+            return {JOINED: True, REFUSED: False}.get(helper.recv(len(REFUSED)))
+        except OSError:
+            return None

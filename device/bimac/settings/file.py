@@ -27,14 +27,25 @@ class SettingsFile:
     def __init__(self, home: Path) -> None:
         self.path = home / "settings.toml"
         self._writing = threading.Lock()
+        self._last_good: tuple[object, Settings] | None = None
 
     def load(self) -> Settings:
-        return self._checked(self._read())
+        source, last = (text := self._read(), _from_card()), self._last_good
+        if not last or last[0] != source:  # Parsing is slow, and a request asks several times.
+            self._last_good = last = source, self._checked(self._parsed(text))
+        return last[1]
+
+    def usable(self) -> Settings:
+        """If the file has an error, the last that loaded, or else enough to come up and say so."""
+        try:
+            return self.load()
+        except SettingsError:
+            return self._last_good[1] if self._last_good else msgspec.convert(_from_card(), Settings)
 
     def change(self, values: Mapping[str, Any]) -> None:
         """Set keys by their dotted paths, or remove those given None. The owner's comments stay."""
         with self._writing:
-            document = self._read()
+            document = self._parsed(self._read())
             for path, value in values.items():
                 section, _, name = path.rpartition(".")
                 if value is not None:
@@ -49,15 +60,19 @@ class SettingsFile:
                 os.fsync(file.fileno())
             Path(file.name).replace(self.path)
 
-    def _read(self) -> tomlkit.TOMLDocument:
+    def _read(self) -> str:
         try:
-            return tomlkit.parse(self.path.read_text("utf-8-sig"))
+            return self.path.read_text("utf-8-sig")
         except FileNotFoundError:
-            return tomlkit.document()
+            return ""
         except UnicodeDecodeError as error:
             raise SettingsError(f"{self.path} is not UTF-8 text; save it as UTF-8") from error
         except OSError as error:
             raise SettingsError(f"cannot read {self.path}: {error.strerror}") from error
+
+    def _parsed(self, text: str) -> tomlkit.TOMLDocument:
+        try:
+            return tomlkit.parse(text)
         except TOMLKitError as error:
             raise SettingsError(f'{self.path}: {error}; write each key once, as key = "value"') from error
 
@@ -67,11 +82,6 @@ class SettingsFile:
             return msgspec.convert(values, Settings)
         except msgspec.ValidationError as error:
             raise SettingsError(f"{self.path}: {_with_fix(str(error))}") from None
-
-
-def fallback_settings() -> Settings:
-    """Enough to reach the hardware and say that the owner's file has an error."""
-    return msgspec.convert(_from_card(), Settings)
 
 
 def _from_card() -> dict[str, Any]:

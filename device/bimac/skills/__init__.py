@@ -1,65 +1,21 @@
-"""The skills, one file each. A skill's place in this table is the number of its functional token."""
+"""The built-in skills. Each file here that declares a `SKILL` is one."""
 
-from bimac.skills import (
-    amazon_purchase,
-    animal_care,
-    answer,
-    correct,
-    doordash_order,
-    google_search,
-    home_control,
-    instacart_shopping,
-    interior_design,
-    lost_and_found,
-    none,
-    pair_phone,
-    read_text,
-    recall,
-    remember,
-    repeat,
-    run_routine,
-    save_routine,
-    send_email,
-    send_text_message,
-    set_output,
-    set_timer,
-    set_volume,
-    smart_recycle,
-    stop_watching,
-    tell_time,
-    watch,
-)
-from bimac.skills.skill import Skill
+import importlib
+import pkgutil
 
-SKILLS: dict[str, Skill] = {
-    module.SKILL.name: module.SKILL
-    for module in (
-        send_text_message,
-        send_email,
-        google_search,
-        amazon_purchase,
-        smart_recycle,
-        lost_and_found,
-        interior_design,
-        instacart_shopping,
-        doordash_order,
-        animal_care,
-        answer,
-        read_text,
-        tell_time,
-        set_timer,
-        set_volume,
-        remember,
-        recall,
-        home_control,
-        pair_phone,
-        none,
-        correct,
-        repeat,
-        set_output,
-        watch,
-        stop_watching,
-        save_routine,
-        run_routine,
+from bimac.skills.skill import Role, Skill
+
+
+def _discover() -> dict[str, Skill]:
+    modules = (
+        importlib.import_module(found.name) for found in pkgutil.iter_modules(__path__, f"{__name__}.")
     )
-}
+    skills = [module.SKILL for module in modules if hasattr(module, "SKILL")]
+    return {skill.name: skill for skill in sorted(skills, key=lambda each: (each.token is None, each.token))}
+
+
+SKILLS = _discover()
+
+
+def with_role(role: Role) -> Skill:
+    return next(skill for skill in SKILLS.values() if skill.role is role)

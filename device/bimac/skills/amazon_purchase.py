@@ -10,6 +10,8 @@ CATEGORIES = (
 
 SKILL = Skill(
     name="amazon_purchase",
+    token=3,
+    sells="product",
     purpose=Text("find it in a shop", "在商店里找它"),
     arguments=(
         Said("product_description", else_seen=Glance.DESCRIPTION),

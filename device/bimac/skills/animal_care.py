@@ -3,11 +3,10 @@ from dataclasses import dataclass
 from functools import cache
 
 from bimac.language import Text
-from bimac.skills.context import Context
 from bimac.skills.shared.lookup import find, load_guidance
 from bimac.skills.shared.safety import CANNOT_VOUCH, asks_if_safe
 from bimac.skills.signature import Choice, Question, Said
-from bimac.skills.skill import Args, Outcome, Result, Skill
+from bimac.skills.skill import Args, Context, Outcome, Result, Skill
 
 ANIMAL = Question("What animal is this?", lead="This animal is")
 OVERVIEW = ""
@@ -80,6 +79,7 @@ def act(args: Args, context: Context) -> Result:
 
 SKILL = Skill(
     name="animal_care",
+    token=9,
     purpose=Text("give advice on animal care", "给饲养建议"),
     arguments=(
         Said("animal_type", else_seen=ANIMAL),

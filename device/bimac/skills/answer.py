@@ -2,11 +2,10 @@ import re
 from functools import cache
 
 from bimac.language import Text
-from bimac.skills.context import Context
 from bimac.skills.shared.lookup import load_guidance
 from bimac.skills.shared.safety import CANNOT_VOUCH, asks_if_safe, is_about_safety
 from bimac.skills.signature import Whole
-from bimac.skills.skill import Args, Outcome, Result, Skill, sentence
+from bimac.skills.skill import Args, Context, Outcome, Result, Role, Skill, done, failed, sentence
 
 MAX_TOKENS = 60
 FEW_WORDS = 3
@@ -22,7 +21,7 @@ def known_questions() -> dict[str, str]:
 def act(args: Args, context: Context) -> Result:
     question, photo = str(args["question"]), context.photo
     if not question:
-        return Result(Outcome.DONE, Text(sentence(photo.caption), f"我看到{context.described().zh}"))
+        return done(sentence(photo.caption), f"我看到{context.described().zh}")
     if asks_if_safe(context):
         return Result(Outcome.FAILED, CANNOT_VOUCH)
     if context.language == "zh":
@@ -31,7 +30,7 @@ def act(args: Args, context: Context) -> Result:
     if is_about_safety(answer):
         return Result(Outcome.FAILED, CANNOT_VOUCH)
     answer = sentence(answer if whole else answer.rpartition(". ")[0] or answer)
-    return Result(Outcome.DONE, Text(answer, answer))
+    return done(answer, answer)
 
 
 def _answer_in_chinese(question: str, context: Context) -> Result:
@@ -40,7 +39,7 @@ def _answer_in_chinese(question: str, context: Context) -> Result:
     similarity, nearest = max((float(embed(question) @ embed(known)), known) for known in known_questions())
     if similarity < SAME_QUESTION:
         reply = f"这个问题请用英文问我。我看到的是{context.described().zh}"
-        return Result(Outcome.FAILED, Text(reply, reply))
+        return failed(reply, reply)
     answer = context.photo.ask(f"{known_questions()[nearest]} Answer briefly.", MAX_TOKENS)[0].rstrip(".")
     if answer.lower() in YES_OR_NO:
         answer = YES_OR_NO[answer.lower()]
@@ -50,11 +49,13 @@ def _answer_in_chinese(question: str, context: Context) -> Result:
         answer = f"我只能用英文说，{answer}"
     # It says which question it answered, since that may not be quite the one that was asked.
     reply = f"{nearest}{answer}。"
-    return Result(Outcome.DONE, Text(reply, reply))
+    return done(reply, reply)
 
 
 SKILL = Skill(
     name="answer",
+    token=10,
+    role=Role.QUESTION,
     purpose=Text("answer from the photo", "看照片回答"),
     arguments=(Whole("question"),),
     examples=("What colour is the thing on the left?", "桌子上放着什么东西"),

@@ -2,84 +2,59 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
-
-import numpy as np
-from numpy.typing import NDArray
-from PIL import Image
+from typing import TYPE_CHECKING
 
 from bimac.language import Language, Text
+from bimac.settings.file import SettingsFile
 from bimac.settings.schema import Settings
-from bimac.skills.body import Body, Deferred
-from bimac.skills.signature import Question, Value
+from bimac.step import Result, Source, Step, Value
 from bimac.store import Store
-from bimac.store.routines import SavedStep
 
-
-class Scene(Protocol):
-    """The photo, and what the frozen model makes of it, in English."""
-
-    @property
-    def photo(self) -> Image.Image: ...
-
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def caption(self) -> str: ...
-
-    @property
-    def description(self) -> str: ...
-
-    def jpeg(self) -> bytes: ...
-
-    def ask(self, question: str, max_tokens: int) -> tuple[str, bool]:
-        """The answer, and whether it ended before the limit."""
-
-    def quote(self, question: Question, max_tokens: int) -> tuple[str, bool]:
-        """The same, for an answer that runs from its lead's opening quotation mark to a closing one."""
-
-
-class Lexicon(Protocol):
-    def embed(self, text: str) -> NDArray[np.float32]:
-        """Of unit length, and alike for the same meaning in either language."""
-
-    def translate(self, name: str, into: Language) -> str:
-        """A thing's name, or `name` itself if the dictionary lacks it."""
-
-
-class Reply(NamedTuple):
-    words: str
-    secret: str = ""
+if TYPE_CHECKING:  # The phone page lists skills without loading onnxruntime.
+    from bimac.hardware.outputs import Outputs
+    from bimac.models.lexicon import Lexicon
+    from bimac.models.scene import Scene
 
 
 @dataclass(frozen=True)
 class Context:
-    request: str
+    step: Step
     language: Language
-    seen: frozenset[str]
-    """The arguments whose values came from the photo."""
-    scene: Scene | None
-    lexicon: Lexicon
-    settings: Settings
+    scene: "Scene | None"
+    lexicon: "Lexicon"
+    settings_file: SettingsFile
     store: Store
-    body: Body
-    handed_on: frozenset[str] = frozenset()
-    """The arguments whose values came from an earlier step."""
-    then: Deferred | None = None
+    outputs: "Outputs"
+    in_daemon: bool = False
+    held: Step | None = None
     """The step that waits for this one's condition."""
-    last_reply: Reply | None = None
-    steps_that_worked: tuple[SavedStep, ...] = ()
+    last_reply: Result | None = None
+    steps_that_worked: tuple[Step, ...] = ()
 
     @property
-    def photo(self) -> Scene:
+    def request(self) -> str:
+        return self.step.words
+
+    @property
+    def settings(self) -> Settings:
+        """As they are now. Only a skill that needs them is stopped by an error in the file."""
+        return self.settings_file.load()
+
+    @property
+    def seen(self) -> frozenset[str]:
+        """The arguments whose values came from the photo."""
+        return frozenset(self.step.args_from(Source.SEEN) if self.scene else ())
+
+    @property
+    def photo(self) -> "Scene":
         """For a skill that cannot run without one."""
         if self.scene is None:
             raise RuntimeError("a skill that looks at the photo must declare needs_photo")
         return self.scene
 
     def jpeg(self) -> bytes | None:
-        return self.scene.jpeg() if self.scene else None
+        """To keep beside something else. A photo that happens to hold a password is left out."""
+        return self.scene.jpeg() if self.scene and not self.scene.holds_secret else None
 
     def local(self, english_name: str) -> str:
         """A name from the photo, in the request's language."""

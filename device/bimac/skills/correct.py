@@ -1,7 +1,7 @@
 """As in "No, make it three". The conversation turns it into the earlier call, changed."""
 
 from bimac.language import Text
-from bimac.skills.skill import Outcome, Result, Skill
+from bimac.skills.skill import Outcome, Result, Role, Skill
 
 NO_CHANGE = Result(
     Outcome.NOT_UNDERSTOOD,
@@ -13,6 +13,8 @@ NO_CHANGE = Result(
 
 SKILL = Skill(
     name="correct",
+    token=20,
+    role=Role.CORRECTION,
     arguments=(),
     examples=("Sorry, I meant four", "说错了，改成四个"),
     ignores_photo=True,

@@ -2,10 +2,9 @@ import re
 
 from bimac.language import Text
 from bimac.parsing.words import fold
-from bimac.skills.context import Context
 from bimac.skills.shared.shopping import propose_link
 from bimac.skills.signature import Glance, Said
-from bimac.skills.skill import Args, Missing, Skill, Step, sentence
+from bimac.skills.skill import Args, Context, Missing, Response, Skill, sentence
 
 HOME = {"", "home", "house", "place", "家", "家里", "我家"}
 LEAD_IN = re.compile(
@@ -23,7 +22,7 @@ def read_address(transcript: str, routed: str) -> str | None:
     return LEAD_IN.sub("", transcript).rstrip(".。") if is_address else None
 
 
-def act(args: Args, context: Context) -> Step:
+def act(args: Args, context: Context) -> Response:
     address = str(args["address"])
     if fold(address) in HOME:
         address = context.settings.defaults.delivery_address or address
@@ -35,6 +34,8 @@ def act(args: Args, context: Context) -> Step:
 
 SKILL = Skill(
     name="doordash_order",
+    token=8,
+    sells="dish",
     purpose=Text("order a meal", "点外卖"),
     arguments=(Said("food_description", else_seen=Glance.DESCRIPTION), Said("address")),
     examples=("Have a pad thai delivered to 8 Mill Lane", "点一份这个外卖送到公司"),

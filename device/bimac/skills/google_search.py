@@ -1,16 +1,16 @@
 import re
 import textwrap
+from dataclasses import replace
 from urllib.parse import urlencode
 
 from bimac.language import Text, sentences, simplified
 from bimac.parsing.words import Words
 from bimac.services.network import ServiceError
 from bimac.services.search import Hit, search
-from bimac.skills.context import Context
 from bimac.skills.shared.phone import hand_off
 from bimac.skills.shared.safety import CANNOT_VOUCH, asks_if_safe, is_about_safety
 from bimac.skills.signature import Query
-from bimac.skills.skill import Args, Outcome, Result, Skill, sentence
+from bimac.skills.skill import Args, Context, Outcome, Result, Skill, at_once, sentence
 
 ASIDE = re.compile(r" ?[(（\[][^()（）\[\]]*[)）\]]")
 SENTENCES_READ, LONGEST_SENTENCE = 8, 300
@@ -41,7 +41,7 @@ def _words(text: str) -> set[str]:
     return {word for word in Words.of(text) if len(word) > 3 or not word.isascii()} - {"的"}
 
 
-def act(args: Args, context: Context) -> Result:
+def look_up(args: Args, context: Context) -> Result:
     query = str(args["search_query"])
     if "search_query" in context.seen:
         query = query.replace(context.photo.name, context.local(context.photo.name))
@@ -61,15 +61,16 @@ def act(args: Args, context: Context) -> Result:
     content = reply[context.language] if hit else ""
     url = f"https://www.google.com/search?{urlencode({'q': query})}"
     reply += Text("The Google link is on the phone page.", "谷歌搜索链接在手机页面上。")
-    reply += hand_off(context, "search", query, url)
-    return Result(Outcome.DONE if hit else Outcome.HANDED_OFF, reply, link=url, content=content)
+    result = hand_off(context, reply, "search", query, url)
+    return replace(result, outcome=Outcome.DONE if hit else Outcome.HANDED_OFF, content=content)
 
 
 SKILL = Skill(
     name="google_search",
+    token=2,
     purpose=Text("search the web", "上网搜索"),
     arguments=(Query("search_query"),),
     examples=("Look up who designed this", "查一下它的产地"),
     informs=True,
-    act=act,
+    act=lambda args, context: at_once(lambda: look_up(args, context)),
 )

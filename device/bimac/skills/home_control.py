@@ -1,5 +1,4 @@
 import re
-from dataclasses import replace
 from functools import partial
 
 from bimac.language import Text
@@ -7,10 +6,19 @@ from bimac.parsing.words import fold
 from bimac.services.home_assistant import converse
 from bimac.services.network import ServiceError, UncertainError
 from bimac.settings.schema import DeviceKind
-from bimac.skills.context import Context
 from bimac.skills.shared.switching import state_in
 from bimac.skills.signature import Whole
-from bimac.skills.skill import Args, Check, Outcome, Proposal, Result, Skill, Step, sentence
+from bimac.skills.skill import (
+    Args,
+    Check,
+    Context,
+    Outcome,
+    Proposal,
+    Response,
+    Result,
+    Skill,
+    failed,
+)
 
 KINDS: dict[DeviceKind, str] = {
     "light": r"\b(?:lights?|lamps?|lighting)\b|灯",
@@ -61,46 +69,41 @@ def carry_out(command: str, context: Context) -> Result:
         return Result(Outcome.FAILED, error.reason + Text("Nothing changed.", "设备没有变化。"))
     said = response.speech["plain"].speech[:LONGEST_REPLY] if "plain" in response.speech else ""
     if response.response_type == "error":
-        return Result(
-            Outcome.FAILED,
-            Text(f"Home Assistant couldn't do it. {said}".strip(), f"Home Assistant没能执行。{said}"),
-        )
-    if failed := ", ".join(target.name for target in response.data.failed)[:LONGEST_REPLY]:
-        reply = Text(f"It failed for {failed}.", f"{failed}没有成功。")
+        return failed(f"Home Assistant couldn't do it. {said}".strip(), f"Home Assistant没能执行。{said}")
+    if missed := ", ".join(target.name for target in response.data.failed)[:LONGEST_REPLY]:
+        reply = Text(f"It failed for {missed}.", f"{missed}没有成功。")
         return Result(
             Outcome.FAILED,
             reply + Text("The rest worked.", "其余的已完成。") if response.data.success else reply,
         )
-    return Result(
-        Outcome.DONE, Text(sentence(said or "Home Assistant did it"), sentence(said or "已执行", "。"))
-    )
+    return Result(Outcome.DONE, Text(said or "Home Assistant did it", said or "已执行").stopped())
 
 
-def check_for(command: str, context: Context) -> Check:
+def check_for(command: str) -> Check:
     """Setting a light or a fan on or off twice is harmless. A door, or "a bit brighter", is not."""
     kinds, state = kinds_in(command), state_in(command)
     if len(kinds) != 1 or not state or (kind := kinds.pop()) not in QUESTIONS:
         return Check("", True)
     is_repeatable = kind in ("light", "fan") and not RELATIVE.search(fold(command))
-    retry = partial(carry_out, command, context) if is_repeatable else None
-    return Check(QUESTIONS[kind], state == "on", retry=retry)
+    return Check(QUESTIONS[kind], state == "on", is_repeatable=is_repeatable)
 
 
-def act(args: Args, context: Context) -> Step:
+def act(args: Args, context: Context) -> Response:
     command, server = str(args["command"]), context.settings.home_assistant
     if not server.url:
         return Result(Outcome.FAILED, NOT_SET_UP)
-
-    def carry_out_and_check() -> Result:
-        result = carry_out(command, context)
-        return replace(result, check=check_for(command, context)) if result.went_well else result
-
-    read_back = Text(sentence(f"For your home, {command}"), sentence(f"智能家居指令，{command}", "。"))
-    return Proposal(read_back, carry_out_and_check, needs_tap=not is_allowed(command, server.allowed))
+    read_back = Text(f"For your home, {command}", f"智能家居指令，{command}").stopped()
+    return Proposal(
+        read_back,
+        partial(carry_out, command, context),
+        not is_allowed(command, server.allowed),
+        check_for(command),
+    )
 
 
 SKILL = Skill(
     name="home_control",
+    token=17,
     purpose=Text("control your home", "控制家里的设备"),
     arguments=(Whole("command"),),
     examples=("Switch off the porch light", "把走廊的灯打开"),

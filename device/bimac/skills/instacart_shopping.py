@@ -1,9 +1,8 @@
 from bimac.language import Text
 from bimac.parsing.numbers import counts
-from bimac.skills.context import Context
 from bimac.skills.shared.shopping import propose_link
 from bimac.skills.signature import Glance, Number, Said
-from bimac.skills.skill import Args, Proposal, Skill
+from bimac.skills.skill import Args, Context, Proposal, Skill
 
 
 def act(args: Args, context: Context) -> Proposal:
@@ -15,6 +14,8 @@ def act(args: Args, context: Context) -> Proposal:
 
 SKILL = Skill(
     name="instacart_shopping",
+    token=7,
+    sells="grocery",
     purpose=Text("order groceries", "买生鲜"),
     arguments=(Said("product_name", else_seen=Glance.NAME), Number("number_of_order", counts, default=1)),
     examples=("Add four lemons to my grocery order", "从超市买两盒牛奶"),

@@ -4,10 +4,9 @@ from functools import cache
 
 from bimac.language import Text
 from bimac.parsing.words import fold
-from bimac.skills.context import Context
 from bimac.skills.shared.lookup import find, load_guidance
 from bimac.skills.signature import Question, Said
-from bimac.skills.skill import Args, Outcome, Result, Skill
+from bimac.skills.skill import Args, Context, Outcome, Result, Skill
 
 ROOM = Question("What type of room is this?", lead="This room is")
 SAME_WISH = 0.65  # cosine
@@ -76,6 +75,7 @@ def act(args: Args, context: Context) -> Result:
 
 SKILL = Skill(
     name="interior_design",
+    token=6,
     purpose=Text("give decorating advice", "给装修建议"),
     arguments=(Said("room_type", else_seen=ROOM), Said("design_request")),
     examples=("How could I make this space feel cosier?", "这个房间怎么改成北欧风"),

@@ -3,9 +3,8 @@ import re
 from bimac.language import Text
 from bimac.parsing.dates import day
 from bimac.parsing.words import fold
-from bimac.skills.context import Context
 from bimac.skills.signature import OBJECT, Glance, Said, Whole
-from bimac.skills.skill import Args, Outcome, Result, Skill
+from bimac.skills.skill import Args, Context, Outcome, Proposal, Result, Skill, at_once
 from bimac.store.records import Report, ReportKind
 
 FOUND = re.compile(
@@ -49,13 +48,13 @@ def best_match(item: str, reports: list[Report], context: Context) -> Report | N
     return best if best and likeness(best) >= SAME_THING else None
 
 
-def act(args: Args, context: Context) -> Result:
+def act(args: Args, context: Context) -> Proposal:
     register, kind = context.store.register, kind_of(context)
     match = best_match(str(args["item_name"]), register.where("kind != ?", kind), context)
     # A lost thing is not in the photo, unless the owner showed one like it.
     shown = kind == "found" or "item_name" in context.seen
     report = str(args["message_content"]) if shown else context.request
-    row = register.add(kind, str(args["item_name"]), report, context.jpeg() if shown else None)
+    photo = context.jpeg() if shown else None
 
     item = context.named(args, "item_name")
     reply = Text(f"I registered the {item} as {kind}.", f"已登记{IN_CHINESE[kind]}的{item}。")
@@ -67,11 +66,17 @@ def act(args: Args, context: Context) -> Result:
         )
     elif kind == "lost":
         reply += Text("Nothing like it has been found so far.", "目前还没有人捡到类似的东西。")
-    return Result(Outcome.DONE, reply, made=(register.name, row))
+
+    def record() -> Result:
+        row = register.add(kind, str(args["item_name"]), report, photo)
+        return Result(Outcome.DONE, reply, made=(register.name, row))
+
+    return at_once(record)
 
 
 SKILL = Skill(
     name="lost_and_found",
+    token=5,
     purpose=Text("register it as lost or found", "登记失物"),
     arguments=(Said("item_name", else_seen=OBJECT), Whole("message_content", and_seen=Glance.DESCRIPTION)),
     examples=("Somebody left this on the bench, log it as found", "我的雨伞丢了，帮我登记一下"),

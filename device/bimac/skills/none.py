@@ -1,7 +1,7 @@
 """No skill fits, or the model is not sure."""
 
 from bimac.language import Text
-from bimac.skills.skill import Outcome, Result, Skill
+from bimac.skills.skill import Outcome, Result, Role, Skill
 
 NOT_UNDERSTOOD = Result(
     Outcome.NOT_UNDERSTOOD,
@@ -12,6 +12,8 @@ NOT_UNDERSTOOD = Result(
 
 SKILL = Skill(
     name="none",
+    token=19,
+    role=Role.FALLBACK,
     arguments=(),
     examples=("Book me a taxi to the airport", "放一首歌听听"),
     act=lambda args, context: NOT_UNDERSTOOD,

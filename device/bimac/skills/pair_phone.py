@@ -1,11 +1,10 @@
 from bimac.language import Text
-from bimac.skills.context import Context
 from bimac.skills.shared.address import NO_NETWORK, page_address
-from bimac.skills.skill import Args, Outcome, Result, Skill
+from bimac.skills.skill import Context, Outcome, Result, Skill, at_once
 from bimac.store.phones import CODE_MINUTES
 
 
-def act(args: Args, context: Context) -> Result:
+def give_code(context: Context) -> Result:
     if not (address := page_address(context.settings)):
         return Result(Outcome.FAILED, NO_NETWORK)
     code = " ".join(context.store.phones.new_code())
@@ -23,9 +22,10 @@ def act(args: Args, context: Context) -> Result:
 
 SKILL = Skill(
     name="pair_phone",
+    token=18,
     purpose=Text("pair a phone", "配对手机"),
     arguments=(),
     examples=("Pair my phone", "配对我的手机"),
     ignores_photo=True,
-    act=act,
+    act=lambda args, context: at_once(lambda: give_code(context)),
 )

@@ -1,23 +1,23 @@
 """Each reader has what it is best at: codes, pages, Chinese signs, and lettering out in the world."""
 
 import re
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-import zxingcpp
-from PIL import Image
-
-from bimac.language import HAN, Text
+from bimac.language import HAN, NOTHING, Text
+from bimac.media.codes import SECRET
 from bimac.models import ocr
 from bimac.parsing.words import Span, Words
-from bimac.skills.context import Context, Scene
 from bimac.skills.signature import Question
-from bimac.skills.skill import Args, Outcome, Result, Skill, sentence
+from bimac.skills.skill import Args, Context, Outcome, Result, Skill, sentence
+
+if TYPE_CHECKING:
+    from bimac.models.scene import Scene
 
 WRITING = Question("What does the text in this image say?", lead='The text says "')
 MAX_TOKENS = 120
 SHORTEST_PAGE, MOST_WORDS = 12, 200  # words; with fewer, it is a label or a sign
 MOST_CODES, LONGEST_CODE = 3, 200
-SECRET_CODES = re.compile(r"(?i)wifi:|otpauth|bitcoin:")
 
 NO_WRITING = Text("I can't see any writing.", "我没看到文字。")
 UNCLEAR = Text(
@@ -27,12 +27,12 @@ UNCLEAR = Text(
 NOT_ALL = Text("That was not all of it.", "还有一些我没有读出来。")
 
 
-def codes_in(photo: Image.Image) -> Text:
+def in_words(codes: list[str]) -> Text:
     """What a code holds is only ever spoken, never opened."""
-    said = Text("", "")
-    for code in zxingcpp.read_barcodes(photo, text_mode=zxingcpp.TextMode.Plain)[:MOST_CODES]:
-        content = " ".join(code.text.split())[:LONGEST_CODE]
-        if SECRET_CODES.match(content):
+    said = NOTHING
+    for code in codes[:MOST_CODES]:
+        content = " ".join(code.split())[:LONGEST_CODE]
+        if SECRET.match(content):
             said += Text(
                 "There is a code with a password in it, which I won't say.",
                 "有一个含密码的二维码，我就不念了。",
@@ -47,7 +47,7 @@ def codes_in(photo: Image.Image) -> Text:
     return said
 
 
-def writing_in(scene: Scene) -> tuple[str | None, bool]:
+def writing_in(scene: "Scene") -> tuple[str | None, bool]:
     """The words, and whether that is all of them. None if there is writing that cannot be read."""
     text, whole = ocr.read_page(scene.photo)
     if len(page := Words.of(text)) >= SHORTEST_PAGE:
@@ -57,14 +57,14 @@ def writing_in(scene: Scene) -> tuple[str | None, bool]:
     any_text, _ = scene.ask("Is there any text in this image? Answer yes or no.", 2)
     if not any_text.lower().startswith("yes"):
         return sign, True
-    lettering, whole = scene.quote(WRITING, MAX_TOKENS)
+    lettering, whole = scene.vision.quote(scene.sight, WRITING, MAX_TOKENS)
     if re.search(f"[{HAN}\ufffd]", lettering):
         return sign or None, True  # It makes up all of its Chinese.
     return f"{sign} {lettering}".strip(), whole
 
 
 def act(args: Args, context: Context) -> Result:
-    codes = codes_in(context.photo.photo)
+    codes = in_words(context.photo.codes)
     if codes.en and re.search(r"(?i)code|qr|scan|码|扫", context.request):
         return Result(Outcome.DONE, codes)
     text, whole = writing_in(context.photo)
@@ -75,11 +75,13 @@ def act(args: Args, context: Context) -> Result:
             else Result(Outcome.FAILED, NO_WRITING if text == "" else UNCLEAR)
         )
     reply = Text(f"It says, {sentence(text)}", f"上面写着，{sentence(text, '。')}")
-    return Result(Outcome.DONE, (reply if whole else reply + NOT_ALL) + codes, content=text)
+    secret = text if context.photo.holds_secret else ""  # A password is often printed beside its code.
+    return Result(Outcome.DONE, (reply if whole else reply + NOT_ALL) + codes, secret=secret, content=text)
 
 
 SKILL = Skill(
     name="read_text",
+    token=11,
     purpose=Text("read the writing", "念出文字"),
     arguments=(),
     examples=("Read this label out loud", "念一下上面的字"),

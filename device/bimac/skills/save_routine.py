@@ -1,31 +1,31 @@
 from bimac.language import Text
-from bimac.skills.context import Context
 from bimac.skills.shared.routines import ask_for_name, named
 from bimac.skills.signature import Said
-from bimac.skills.skill import Args, Outcome, Proposal, Result, Skill, Step
+from bimac.skills.skill import Args, Context, Proposal, Response, Result, Role, Skill, done, failed
+from bimac.step import Source, Step
 from bimac.store.routines import LONGEST_NAME
 
-NOTHING_TO_SAVE = Text(
+NOTHING_TO_SAVE = failed(
     "I can only save a request that has just worked. Ask for it first.",
     "我只能保存刚刚成功完成的请求，请先说一遍要做的事。",
 )
 
 
-def act(args: Args, context: Context) -> Step:
+def act(args: Args, context: Context) -> Response:
     name, steps, routines = str(args["name"]), context.steps_that_worked, context.store.routines
     if not steps:
-        return Result(Outcome.FAILED, NOTHING_TO_SAVE)
+        return NOTHING_TO_SAVE
     if not name:
         return ask_for_name(Text("What shall I call it?", "给它起个什么名字？"))
     if len(name) > LONGEST_NAME:
-        return Result(Outcome.FAILED, Text("That name is too long.", "这个名字太长了。"))
+        return failed("That name is too long.", "这个名字太长了。")
+    saved = [Step(step.skill, step.args_from(Source.GIVEN), step.words) for step in steps]
     old = named(name, routines.where())
 
     def save() -> Result:
-        routines.save(name, steps, old.id if old else None)
-        return Result(
-            Outcome.DONE,
-            Text(f'Saved as {name}. To run it, say "run {name}".', f"已存为{name}。说“运行{name}”就能执行。"),
+        routines.save(name, saved, old)
+        return done(
+            f'Saved as {name}. To run it, say "run {name}".', f"已存为{name}。说“运行{name}”就能执行。"
         )
 
     replacing = Text(f"This replaces your routine {name}.", f"这会替换已有的流程{name}。")
@@ -34,6 +34,8 @@ def act(args: Args, context: Context) -> Step:
 
 SKILL = Skill(
     name="save_routine",
+    token=25,
+    role=Role.SAVING,
     purpose=Text("save a routine", "保存流程"),
     arguments=(Said("name"),),
     examples=("Save that as bedtime", "把刚才的存为睡前流程"),

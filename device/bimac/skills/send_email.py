@@ -5,11 +5,11 @@ from bimac.language import Text
 from bimac.parsing.recipients import email_addresses
 from bimac.parsing.words import fold
 from bimac.services.delivery import is_set_up
-from bimac.skills.context import Context
 from bimac.skills.shared.recipients import AddressBook
 from bimac.skills.shared.sending import content, draft, send
 from bimac.skills.signature import Glance, Recipient, Said
-from bimac.skills.skill import Args, Missing, Proposal, Skill, Step, sentence
+from bimac.skills.skill import Args, Context, Missing, Proposal, Response, Skill
+from bimac.step import Source
 
 POINTS_AT_PHOTO = re.compile(
     r"\b(?:photo|picture|pic|image)s?\b|\b(?:this|these|that|it) (?:to|over)\b"
@@ -19,7 +19,7 @@ POINTS_AT_PHOTO = re.compile(
 
 def is_about_photo(args: Args, context: Context) -> bool:
     """Only the words around the message count: "the photo was lovely" attaches nothing."""
-    if "message_body" in context.handed_on:
+    if context.step.args["message_body"].source is Source.RESULT:
         return False
     frame = context.request
     for value in filter(None, args.values()):
@@ -27,14 +27,14 @@ def is_about_photo(args: Args, context: Context) -> bool:
     return "message_body" in context.seen or bool(context.scene and POINTS_AT_PHOTO.search(fold(frame)))
 
 
-def act(args: Args, context: Context) -> Step:
+def act(args: Args, context: Context) -> Response:
     can_send = is_set_up("email", context.settings)
     book = AddressBook("recipient_email", "email", context.store.contacts.where("kind = 'email'"))
     said = str(args["recipient_email"]) or context.settings.defaults.email_recipient
     to = book.resolve(said, may_be_unknown=not can_send)
     if isinstance(to, Missing):
         return to
-    photo = context.jpeg() if is_about_photo(args, context) else None
+    photo = context.photo.jpeg() if is_about_photo(args, context) else None
     # Whatever the camera happened to face is no subject for a message that is not about it.
     subject = context.named(args, "subject") if photo or "subject" not in context.seen else ""
     body = content(args, "message_body", context)
@@ -45,9 +45,9 @@ def act(args: Args, context: Context) -> Step:
         else Text(f"A draft email to {to}.", f"写邮件草稿给{to}。")
     )
     if subject:
-        read_back += Text(sentence(f"Subject: {subject}"), sentence(f"主题是：{subject}", "。"))
+        read_back += Text(f"Subject: {subject}", f"主题是：{subject}").stopped()
     if body:
-        read_back += Text(sentence(f"Message: {body}"), sentence(f"内容是：{body}", "。"))
+        read_back += Text(f"Message: {body}", f"内容是：{body}").stopped()
     if can_send:
         if photo:
             read_back += Text("With the photo attached.", "附上这张照片。")
@@ -64,6 +64,7 @@ def act(args: Args, context: Context) -> Step:
 
 SKILL = Skill(
     name="send_email",
+    token=1,
     purpose=Text("send an email", "发邮件"),
     arguments=(
         Recipient("recipient_email", email_addresses),

@@ -3,17 +3,16 @@ from urllib.parse import quote
 from bimac.language import Text
 from bimac.parsing.recipients import phone_numbers
 from bimac.services.delivery import is_set_up
-from bimac.skills.context import Context
 from bimac.skills.shared.recipients import AddressBook
 from bimac.skills.shared.sending import content, draft, send
 from bimac.skills.signature import Glance, Recipient, Said
-from bimac.skills.skill import Args, Missing, Proposal, Skill, Step, sentence
+from bimac.skills.skill import Args, Context, Missing, Proposal, Response, Skill
 from bimac.store.outbox import Channel
 
 CHANNELS: tuple[Channel, ...] = ("sms_gateway", "twilio")
 
 
-def act(args: Args, context: Context) -> Step:
+def act(args: Args, context: Context) -> Response:
     channel = next((channel for channel in CHANNELS if is_set_up(channel, context.settings)), None)
     book = AddressBook("phone_number", "phone", context.store.contacts.where("kind = 'phone'"))
     to = book.resolve(
@@ -23,9 +22,7 @@ def act(args: Args, context: Context) -> Step:
         return to
     body = content(args, "message_content", context)
     what = Text("A text", "发短信") if channel else Text("A draft text", "写短信草稿")
-    read_back = Text(
-        sentence(f"{what.en} to {to}: {body}"), sentence(f"{what.zh}给{to}，内容是：{body}", "。")
-    )
+    read_back = Text(f"{what.en} to {to}: {body}", f"{what.zh}给{to}，内容是：{body}").stopped()
     if channel:
         return Proposal(read_back, lambda: send(context, channel, to, "", body, None))
     # Android reads the body after a question mark, and iOS after an ampersand.
@@ -35,6 +32,7 @@ def act(args: Args, context: Context) -> Step:
 
 SKILL = Skill(
     name="send_text_message",
+    token=0,
     purpose=Text("send a text", "发短信"),
     arguments=(
         Said("message_content", else_seen=Glance.DESCRIPTION, else_result=True),

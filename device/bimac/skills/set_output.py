@@ -2,17 +2,29 @@ import re
 import time
 from dataclasses import dataclass, replace
 
-from bimac.errors import HardwareError
+from bimac.errors import HardwareError, SettingsError
 from bimac.language import Text
 from bimac.parsing.dates import length
 from bimac.parsing.joints import CONDITION
 from bimac.parsing.numbers import angles, durations
 from bimac.parsing.words import Words, fold
 from bimac.settings.outputs import SERVO_STEP, Output
-from bimac.skills.context import Context
 from bimac.skills.shared.switching import is_called, outputs_in, state_in
 from bimac.skills.signature import Choice, Number, Said
-from bimac.skills.skill import Args, Check, Missing, Outcome, Proposal, Result, Skill, Step
+from bimac.skills.skill import (
+    Args,
+    Check,
+    Context,
+    Missing,
+    Outcome,
+    Proposal,
+    Response,
+    Result,
+    Skill,
+    Understand,
+    failed,
+)
+from bimac.step import Step
 
 STATES = {"on": Text("on", "打开"), "off": Text("off", "关闭")}
 SERVO_STATES = {"on": Text("open", "打开"), "off": Text("closed", "关闭")}
@@ -103,8 +115,18 @@ def is_for_later(request: str) -> bool:
     )
 
 
-def act(args: Args, context: Context) -> Step:
-    said, outputs, request = str(args["output"]), context.settings.outputs, context.request
+def claim(context: Context, understand: Understand) -> Step | None:
+    """The model knows no owner's wiring, so it takes a command to an output for one to the home."""
+    step, settings = context.step, context.settings_file.usable()
+    if step.skill != "home_control" or not (names := outputs_in(step.words, settings.outputs)):
+        return None
+    (ours,) = understand(Step(SKILL.name, words=step.words))
+    is_ours = any(is_called(str(ours.values["output"]), name, settings.outputs[name]) for name in names)
+    return replace(ours, confidence=step.confidence) if is_ours or not settings.home_assistant.url else None
+
+
+def act(args: Args, context: Context) -> Response:
+    said, outputs, request = str(args["output"]), context.settings_file.usable().outputs, context.request
     # A corrected output is not in the first words, and takes their place.
     if len(names := outputs_in(request if said in request else said, outputs)) != 1:
         unknown = Text(f"I have no output called {said}.", f"我没有叫{said}的输出。")
@@ -118,8 +140,15 @@ def act(args: Args, context: Context) -> Step:
     if angle is None and not args["state"]:
         return Missing(Text(f"The {called}: on or off?", f"{called}要开还是关？"), "state", read_state)
     move = Move(name, called, output, str(args["state"]), angle, int(args["seconds"] or 0))
-    if refusal := ONLY_NOW if is_for_later(around) else move.past_limit() or _unreachable(move, context):
+    is_later = is_for_later(around) or is_for_later(context.step.correction)
+    if refusal := ONLY_NOW if is_later else move.past_limit() or _unreachable(move, context):
         return Result(Outcome.FAILED, refusal)
+    terms = f"{name} {output.pin} {move.level} {move.seconds}"
+    if move.seconds and (spent := _seconds_spent(context.step.replaces, move)):
+        if spent >= move.seconds:
+            span = length(spent)
+            return failed(f"The {called} has already run for {span.en}.", f"{called}已经运行了{span.zh}。")
+        move = replace(move, seconds=move.seconds - spent)
     # Only words that plainly give this output, this state and this time may do without the tap.
     is_plain = (
         called == said
@@ -128,43 +157,58 @@ def act(args: Args, context: Context) -> Step:
         and sum(int(found.value) for found in durations(fold(around))) == move.seconds
     )
     read_back = Text("Set", "") + move.in_words()
-    return Proposal(read_back, lambda: _drive(move, context), needs_tap=not (output.allowed and is_plain))
+    needs_tap = not (output.allowed and is_plain)
+    return Proposal(read_back, lambda: _drive(move, context), needs_tap, _check(move, context), terms)
+
+
+def _seconds_spent(earlier: Step | None, move: Move) -> int:
+    """A corrected time counts what has already run, or "no, five" would add five seconds more."""
+    if not (earlier and earlier.result and earlier.result.made == (move.name, move.level)):
+        return 0
+    ran = round((earlier.undone_at or time.time()) - earlier.ran_at) + _seconds_spent(earlier.replaces, move)
+    return max(0, min(ran, int(earlier.values["seconds"] or 0)))
 
 
 def _unreachable(move: Move, context: Context) -> Text | None:
-    if not context.body.has_daemon and context.store.is_running("daemon"):
+    if not context.in_daemon and context.store.is_running("daemon"):
         return DAEMON_HOLDS_THEM
-    if move.name in context.body.outputs.follow(context.settings):
-        return Text(
-            f"I can't drive the {move.called}. The log says why.", f"我无法控制{move.called}，原因请看日志。"
-        )
-    return None
+    try:
+        problems = context.outputs.follow(context.settings)
+    except SettingsError:
+        if move.level == move.output.safe_level:
+            return None  # Stopping always works.
+        raise
+    trouble = Text(
+        f"I can't drive the {move.called}. The log says why.", f"我无法控制{move.called}，原因请看日志。"
+    )
+    return trouble if move.name in problems else None
 
 
 def _drive(move: Move, context: Context) -> Result:
     try:
-        context.body.outputs.drive(move.name, move.level, move.seconds)
+        context.outputs.drive(move.name, move.level, move.seconds)
     except HardwareError:
-        return Result(
-            Outcome.FAILED, Text(f"I couldn't drive the {move.called}.", f"我没能控制{move.called}。")
-        )
-    done, output = Result(Outcome.DONE, Text("I set", "已") + move.in_words()), move.output
-    if not context.body.has_daemon and not move.seconds and move.level != output.safe_level:
-        done = replace(done, reply=done.reply + NO_DAEMON)
-    thing = context.lexicon.translate(move.name, "en") if not move.name.isascii() else move.name
-    check = Check(
-        question=output.check
-        or f"Is the {thing.replace('_', ' ')} {'open' if output.kind == 'servo' else 'on'}?",
+        return failed(f"I couldn't drive the {move.called}.", f"我没能控制{move.called}。")
+    reply = Text("I set", "已") + move.in_words()
+    if not context.in_daemon and not move.seconds and move.level != move.output.safe_level:
+        reply += NO_DAEMON
+    return Result(Outcome.DONE, reply, made=(move.name, move.level))
+
+
+def _check(move: Move, context: Context) -> Check:
+    output, thing = move.output, context.lexicon.translate(move.name, "en").replace("_", " ")
+    return Check(
+        question=output.check or f"Is the {thing} {'open' if output.kind == 'servo' else 'on'}?",
         expected=move.level != output.level("off"),
         is_owners=bool(output.check),
-        retry=(lambda: _drive(move, context)) if output.is_repeatable and not move.seconds else None,
-        holds_until=time.monotonic() + move.lasts if move.lasts else None,
+        is_repeatable=output.is_repeatable and not move.seconds,
+        lasts=move.lasts,
     )
-    return replace(done, check=check)
 
 
 SKILL = Skill(
     name="set_output",
+    token=22,
     purpose=Text("switch an output", "控制输出"),
     arguments=(
         Said("output"),
@@ -177,4 +221,6 @@ SKILL = Skill(
     ignores_photo=True,
     rehearses=True,
     act=act,
+    claim=claim,
+    take_back=lambda made, context: context.outputs.make_safe(made[0]),
 )

@@ -1,39 +1,18 @@
 """The kinds of argument a skill can take. Each says where its value may come from."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
-from enum import Enum, auto
 
+from bimac.models.questions import Glance as Glance, Poll as Poll, Question as Question
 from bimac.parsing.words import Parser
+from bimac.step import Value as Value
 
-Value = str | int
-
-
-class Glance(Enum):
-    """What the model noted about the photo at the press."""
-
-    NAME = auto()
-    DESCRIPTION = auto()
-
-
-@dataclass(frozen=True)
-class Question:
-    """A focused question to the frozen model. Its answer continues `lead`."""
-
-    text: str
-    lead: str
-
+PLACEHOLDER = re.compile(r"\{(\w+)\}")
+"""Where a `Said` argument goes in an example."""
 
 # Where the glance's name may be only a brand, this gets the kind of thing.
 OBJECT = Question("What kind of object is it?", lead="It is")
-
-
-@dataclass(frozen=True)
-class Poll:
-    """A question whose answer must be one of a few words, each standing for an option."""
-
-    question: Question
-    answers: Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -103,3 +82,8 @@ def focused_question(argument: Argument) -> Question | Poll | None:
     if isinstance(argument, Said) and isinstance(argument.else_seen, Question):
         return argument.else_seen
     return argument.poll if isinstance(argument, Choice) else None
+
+
+def dictation(arguments: Iterable[Argument]) -> str | None:
+    """The name of the one that holds a message or a note."""
+    return next((each.name for each in arguments if isinstance(each, Said) and each.else_result), None)

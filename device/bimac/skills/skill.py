@@ -1,24 +1,17 @@
 """What a skill is, and the three ways in which it can answer."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from enum import StrEnum, auto
+from enum import Enum, auto
 
-from bimac.language import Text
-from bimac.skills.context import Context
-from bimac.skills.signature import Argument, Value
+from bimac.language import NOTHING, Text, sentence as sentence
+from bimac.skills.context import Context as Context
+from bimac.skills.signature import Argument, Query, Said
+from bimac.step import Outcome as Outcome, Result as Result, Source, Step, Value
 
 Args = Mapping[str, Value]
-
-
-class Outcome(StrEnum):
-    DONE = auto()
-    HANDED_OFF = auto()
-    QUEUED = auto()
-    FAILED = auto()
-    UNKNOWN = auto()
-    CANCELLED = auto()
-    NOT_UNDERSTOOD = auto()
+Understand = Callable[[Step], list[Step]]
+"""From a step's words to the steps that they ask for. If it names a skill, that is kept."""
 
 
 @dataclass(frozen=True)
@@ -30,41 +23,23 @@ class Check:
     expected: bool
     is_owners: bool = False
     """The owner wants it every time, and not only when a request asks for it."""
-    retry: "Callable[[], Result] | None" = None
-    """Only where doing it twice is harmless."""
-    holds_until: float | None = None
-    """By `time.monotonic`. After that, a photo proves nothing."""
-
-
-@dataclass(frozen=True)
-class Result:
-    outcome: Outcome
-    reply: Text
-    link: str = ""
-    """What now waits on the phone page."""
-    message: str | None = None
-    """The key of the message that it put in the outbox."""
-    secret: str = ""
-    """A part of the reply that is spoken, but never stored or logged."""
-    content: str | None = None
-    """What a later step can send or note, where that is not the reply."""
-    made: tuple[str, int] | None = None
-    """The table and id of a row that a correction replaces."""
-    check: Check | None = None
-
-    @property
-    def went_well(self) -> bool:
-        return self.outcome in (Outcome.DONE, Outcome.HANDED_OFF, Outcome.QUEUED)
+    is_repeatable: bool = False
+    """Switching a second time is harmless."""
+    lasts: int = 0
+    """After this many seconds, if any, a photo proves nothing."""
 
 
 @dataclass(frozen=True)
 class Proposal:
-    """`carry_out` holds the very values that were read back, and runs only after a confirmation."""
+    """`carry_out` holds the very values that were read back. Only the runner calls it."""
 
     read_back: Text
     carry_out: Callable[[], Result]
     needs_tap: bool = True
-    """False where it is harmless, or the owner has allowed it. It is then carried out at once."""
+    """False where it is harmless, or the owner has allowed it."""
+    check: Check | None = None
+    terms: str = ""
+    """What must not change between the tap and the deed. By default, the read-back."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +52,30 @@ class Missing:
     """From the next transcript and the skill that it was routed to. None if it is a new request instead."""
 
 
-Step = Result | Proposal | Missing
+Response = Result | Proposal | Missing
+
+
+class Role(Enum):
+    """The part that a skill plays in a conversation, which is all that the agent knows of it."""
+
+    TASK = auto()
+    QUESTION = auto()
+    """About the photo. A tap is one with no words, and one that follows a switch checks it."""
+    CONDITION = auto()
+    """The step after it waits until its argument comes true."""
+    ROUTINE = auto()
+    FALLBACK = auto()
+    CORRECTION = auto()
+    REPEAT = auto()
+    SAVING = auto()
+
+    @property
+    def is_about_another(self) -> bool:
+        return self in (Role.FALLBACK, Role.CORRECTION, Role.REPEAT, Role.SAVING)
+
+
+def take_back_row(made: tuple[str, int], context: Context) -> bool:
+    return context.store.owners_data[made[0]].take_back(made[1])
 
 
 @dataclass(frozen=True)
@@ -85,7 +83,8 @@ class Skill:
     name: str
     arguments: tuple[Argument, ...]
     examples: tuple[str, ...]
-    act: Callable[[Args, Context], Step]
+    """Phrases in both languages. Until the adapter has been trained on it, its token is fitted from these."""
+    act: Callable[[Args, Context], Response]
     confirms: bool = False
     """It reaches other people or things, and so answers with a `Proposal`."""
     needs_photo: bool = False
@@ -99,9 +98,36 @@ class Skill:
     """Finishes "Do you want me to ...?"."""
     refine: Callable[[Args, frozenset[str]], Args] = lambda args, seen: args
     """Corrects the model's values by what the skill knows. `seen` names those that came from the photo."""
+    token: int | None = None
+    """The N of `<nexa_N>`. Training takes the skills that have one."""
+    role: Role = Role.TASK
+    sells: str = ""
+    """The kind of thing in view that makes "buy this" mean this shop."""
+    claim: Callable[[Context, Understand], Step | None] | None = None
+    """Takes over the context's step for a reason that the model cannot know, such as an owner's name."""
+    unfold: Callable[[Context, Understand], Iterable[Step]] | None = None
+    """Gives its step, and after it those that it stands for."""
+    take_back: Callable[[tuple[str, int], Context], bool] = take_back_row
+    """Undoes what a result `made`, and says whether that was still possible."""
+
+    def rests_on_photo(self, step: Step) -> bool:
+        """It is about something to be seen, which the words do not name."""
+        seeable = {
+            each.name
+            for each in self.arguments
+            if isinstance(each, Query) or (isinstance(each, Said) and each.else_seen)
+        }
+        return self.needs_photo or (bool(seeable) and seeable <= step.args_from(Source.SEEN).keys())
 
 
-def sentence(words: Value, stop: str = ".") -> str:
-    """End with a full stop, unless the words bring their own."""
-    text = str(words)
-    return text if text.endswith(tuple(".!?。！？")) else text + stop
+def done(en: str, zh: str, made: tuple[str, int] | None = None) -> Result:
+    return Result(Outcome.DONE, Text(en, zh), made=made)
+
+
+def failed(en: str, zh: str) -> Result:
+    return Result(Outcome.FAILED, Text(en, zh))
+
+
+def at_once(carry_out: Callable[[], Result]) -> Proposal:
+    """For a deed that needs no tap and has no read-back."""
+    return Proposal(NOTHING, carry_out, needs_tap=False)

@@ -3,10 +3,9 @@ from functools import cache
 
 from bimac.language import Text
 from bimac.parsing.words import fold
-from bimac.skills.context import Context
 from bimac.skills.shared.lookup import find, load_guidance
 from bimac.skills.signature import OBJECT, Choice, Poll, Question, Said
-from bimac.skills.skill import Args, Outcome, Result, Skill
+from bimac.skills.skill import Args, Context, Outcome, Result, Skill
 
 CATEGORIES = ("electronics", "plastic", "paper", "glass", "metal", "organic", "hazardous", "other")
 MATERIAL = Poll(
@@ -73,6 +72,7 @@ def act(args: Args, context: Context) -> Result:
 
 SKILL = Skill(
     name="smart_recycle",
+    token=4,
     purpose=Text("say how to dispose of it", "告诉你怎么扔"),
     arguments=(Said("item_name", else_seen=OBJECT), Choice("item_category", CATEGORIES, poll=MATERIAL)),
     examples=("Where do I get rid of an old battery?", "这个该扔进哪个垃圾桶"),

@@ -1,8 +1,7 @@
 from datetime import datetime
 
 from bimac.language import Text
-from bimac.skills.context import Context
-from bimac.skills.skill import Args, Outcome, Result, Skill
+from bimac.skills.skill import Args, Context, Outcome, Result, Skill
 from bimac.store import clock
 
 # Each part of the Chinese day, and the hour at which it ends.
@@ -30,6 +29,7 @@ def act(args: Args, context: Context) -> Result:
 
 SKILL = Skill(
     name="tell_time",
+    token=12,
     purpose=Text("tell the time", "报时间"),
     arguments=(),
     examples=("Have you got the time?", "现在几点钟了呀"),

@@ -9,15 +9,16 @@ from typing import IO, Any
 import msgspec
 from filelock import BaseFileLock, FileLock, Timeout
 
-from bimac.errors import StoreError
+from bimac.errors import BusyError, StoreError
 from bimac.store.contacts import Contacts
 from bimac.store.database import Database, Table
+from bimac.store.history import History
 from bimac.store.outbox import Outbox
+from bimac.store.pending import Timers, Watches
 from bimac.store.phones import Phones
-from bimac.store.records import History, Links, Notes, Register
+from bimac.store.records import Links, Notes, Register
 from bimac.store.routines import Routines
 from bimac.store.salvage import damaged_copies
-from bimac.store.timers import Timers
 from bimac.store.volume import Volume
 
 
@@ -28,23 +29,16 @@ class Store:
         self.history, self.links, self.outbox = History(database), Links(database), Outbox(database)
         self.notes, self.register, self.contacts = Notes(database), Register(database), Contacts(database)
         self.timers, self.volume, self.phones = Timers(database), Volume(database), Phones(database)
-        self.routines = Routines(database)
-        tables = (
-            self.history,
-            self.links,
-            self.outbox,
-            self.notes,
-            self.register,
-            self.contacts,
-            self.timers,
-            self.routines,
-        )
-        self.owners_data: dict[str, Table[Any]] = {table.name: table for table in tables}
+        self.routines, self.watches = Routines(database), Watches(database)
+        tables = (self.history, self.links, self.outbox, self.notes, self.register, self.contacts)
+        self.owners_data: dict[str, Table[Any]] = {
+            table.name: table for table in (*tables, self.timers, self.routines, self.watches)
+        }
 
     def lock(self, name: str) -> BaseFileLock:
         """Held across processes, and let go by the system if its holder dies."""
         self._home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return FileLock(self._home / "locks" / name)
+        return FileLock(self._home / "locks" / name, thread_local=False)
 
     @contextmanager
     def job(self, name: str) -> Iterator[None]:
@@ -52,7 +46,7 @@ class Store:
         try:
             held = self.lock(name).acquire(timeout=2)
         except Timeout as error:
-            raise StoreError(f"another bimac is already the {name} for {self._home}") from error
+            raise BusyError(f"another bimac is already the {name} for {self._home}") from error
         except OSError as error:
             raise StoreError(f"cannot use {self._home}: {error.strerror}") from error
         with held:

@@ -6,6 +6,8 @@ import time
 from functools import cache
 from pathlib import Path
 
+from msgspec import Struct
+
 TIME_ERROR = 5  # adjtimex's answer while the clock is not synchronised
 TIMEX_BYTES = 256
 
@@ -25,10 +27,17 @@ def boot_id() -> str:
 
 
 def stamp() -> dict[str, float | str]:
-    """This moment, as `since` takes it."""
+    """This moment, as a `Stamped` row holds it."""
     return {"at": time.time(), "boot": boot_id(), "uptime": time.monotonic()}
 
 
-def since(at: float, boot: str, uptime: float) -> float:
-    """By uptime, which no clock correction moves. Only across a reboot must it trust the date."""
-    return time.monotonic() - uptime if boot and boot == boot_id() else time.time() - at
+class Stamped(Struct, frozen=True):
+    id: int
+    at: float
+    boot: str
+    uptime: float
+
+    @property
+    def age(self) -> float:
+        """In seconds of uptime, which no clock correction moves. Across a reboot it must trust the date."""
+        return time.monotonic() - self.uptime if self.boot == boot_id() != "" else time.time() - self.at

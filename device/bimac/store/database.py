@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 
 from bimac.errors import StoreError
+from bimac.store.steps_from_schema_2 import steps_of_request, steps_of_routine
 
 Row = TypeVar("Row")
 
@@ -20,8 +21,9 @@ RESERVE_BYTES = 20_000_000  # Even deleting needs room, for SQLite's journal.
 
 
 class Database:
-    def __init__(self, file: Path) -> None:
-        self.file = file
+    def __init__(self, file: Path, schema: int | None = None) -> None:
+        """By default, it is brought to the latest schema."""
+        self.file, self._schema = file, schema
 
     @contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[sqlite3.Connection]:
@@ -35,7 +37,7 @@ class Database:
                 # EXTRA also syncs the journal's removal, and secure_delete overwrites what is deleted.
                 for pragma in ("synchronous = EXTRA", "secure_delete = ON"):
                     connection.execute(f"PRAGMA {pragma}")
-                if _version(connection) != len(MIGRATIONS):
+                if _version(connection) != len(MIGRATIONS[: self._schema]):
                     self._migrate(connection)
                 connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
                 yield connection
@@ -60,10 +62,14 @@ class Database:
             raise StoreError(f"{self.file} has schema {version}, from a newer bimac; update bimac")
         connection.execute("PRAGMA auto_vacuum = FULL")
         connection.execute("BEGIN IMMEDIATE")
-        for migration in MIGRATIONS[_version(connection) :]:  # Another process may have been first.
+        for function in (steps_of_request, steps_of_routine):
+            connection.create_function(function.__name__, -1, function)
+        for migration in MIGRATIONS[
+            _version(connection) : self._schema
+        ]:  # Another process may have been first.
             for statement in migration.split(";"):
                 connection.execute(statement)
-        connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+        connection.execute(f"PRAGMA user_version = {len(MIGRATIONS[: self._schema])}")
         connection.execute("COMMIT")
 
 
@@ -76,30 +82,43 @@ class Table(Generic[Row]):
 
     name: str
     row: type[Row]
+    in_json: tuple[str, ...] = ()
+    """The columns that hold JSON."""
 
     def __init__(self, database: Database) -> None:
         self.database = database
         self._fields = [field.name for field in msgspec.structs.fields(self.row)]  # type: ignore[arg-type]
 
     def where(self, condition: str = "1", *parameters: Any, limit: int = -1, offset: int = 0) -> list[Row]:
-        """Newest first."""
+        """Newest first. Reading makes no file, so `bimac decide` leaves none behind."""
+        if not self.database.file.exists():
+            return []
         columns = ", ".join(
             "photo NOTNULL AS has_photo" if name == "has_photo" else name for name in self._fields
         )
         sql = f"SELECT {columns} FROM {self.name} WHERE {condition} ORDER BY id DESC LIMIT ? OFFSET ?"
         rows = self.database.select(sql, *parameters, limit, offset)
-        return [msgspec.convert(dict(row), self.row, strict=False) for row in rows]
+        decoded = (
+            dict(row) | {name: msgspec.json.decode(row[name]) for name in self.in_json} for row in rows
+        )
+        return [msgspec.convert(row, self.row, strict=False) for row in decoded]
 
     def insert(self, **values: Any) -> int:
         """The new row's id."""
-        if values.get("photo") and self.database.is_nearly_full():
-            raise StoreError(f"the disk of {self.database.file} is full; delete some notes on the phone page")
+        sql = f"INSERT INTO {self.name} ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"
         with self.database.transaction() as connection:
-            sql = f"INSERT INTO {self.name} ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"
-            return connection.execute(sql, [*values.values()]).lastrowid or 0
+            return connection.execute(sql, self._parameters(values)).lastrowid or 0
 
-    def delete(self, row_id: int) -> None:
-        self.database.run(f"DELETE FROM {self.name} WHERE id = ?", row_id)
+    def update(self, row_id: int, **values: Any) -> None:
+        sql = f"UPDATE {self.name} SET {', '.join(f'{name} = ?' for name in values)} WHERE id = ?"
+        self.database.run(sql, *self._parameters(values), row_id)
+
+    def delete(self, row_id: int) -> bool:
+        return bool(self.database.run(f"DELETE FROM {self.name} WHERE id = ?", row_id))
+
+    def take_back(self, row_id: int) -> bool:
+        """For a correction. False if it is too late."""
+        return self.delete(row_id)
 
     def photo(self, row_id: int) -> bytes | None:
         if "has_photo" not in self._fields:
@@ -114,3 +133,11 @@ class Table(Generic[Row]):
             connection.execute(
                 f"UPDATE {self.name} SET photo = NULL WHERE {older} AND photo NOTNULL", [photos]
             )
+
+    def _parameters(self, values: dict[str, Any]) -> list[Any]:
+        if values.get("photo") and self.database.is_nearly_full():
+            raise StoreError(f"the disk of {self.database.file} is full; delete some notes on the phone page")
+        return [
+            msgspec.json.encode(value).decode() if name in self.in_json else value
+            for name, value in values.items()
+        ]

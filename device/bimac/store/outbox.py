@@ -8,7 +8,6 @@ from typing import Literal
 from bimac.language import Text
 from bimac.store import clock
 from bimac.store.database import Table
-from bimac.store.records import Record
 
 Channel = Literal["email", "sms_gateway", "twilio"]
 
@@ -31,7 +30,7 @@ OPEN = "(state IN ('queued', 'sending') OR receipt != '')"
 BAD_NEWS = "(state IN ('failed', 'unknown', 'expired') AND NOT told)"
 
 
-class Message(Record, frozen=True):
+class Message(clock.Stamped, frozen=True):
     key: str
     channel: Channel
     name: str
@@ -45,12 +44,11 @@ class Message(Record, frozen=True):
     reason_zh: str
     attempts: int
     tried_at: float
-    boot: str
-    uptime: float
+    has_photo: bool
 
     @property
     def hours_old(self) -> float:
-        return clock.since(self.at, self.boot, self.uptime) / 3600
+        return self.age / 3600
 
     @property
     def reason(self) -> Text:
@@ -83,6 +81,11 @@ class Outbox(Table[Message]):
         sql += " WHERE key = ? AND state = ?"
         reason = reason or Text("", "")
         return bool(self.database.run(sql, new, reason.en, reason.zh, receipt, key, old))
+
+    def take_back(self, row_id: int) -> bool:
+        return any(
+            self.move(each.key, State.QUEUED, State.CANCELLED) for each in self.where("id = ?", row_id)
+        )
 
     def count_attempt(self, key: str) -> None:
         self.database.run(

@@ -1,8 +1,7 @@
-"""What the owner has asked, been handed, noted and reported."""
+"""What the owner has been handed, noted and reported."""
 
-import json
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -21,28 +20,6 @@ class Record(Struct, frozen=True):
     has_photo: bool
 
 
-class Request(Record, frozen=True):
-    transcript: str
-    skill: str
-    args: str
-    """As JSON."""
-    outcome: str
-    reply: str
-    message: str | None
-    """The key of the outbox message that it made."""
-    plan: str
-    """As JSON: every step, and how far it got."""
-
-
-class History(Table[Request]):
-    name, row = "history", Request
-    ROWS, PHOTOS = 500, 100
-
-    def add(self, args: Mapping[str, object], **columns: str | bytes | None) -> None:
-        self.insert(at=time.time(), args=json.dumps(dict(args), ensure_ascii=False), **columns)
-        self.keep_newest(self.ROWS, self.PHOTOS)
-
-
 class Link(Record, frozen=True):
     kind: LinkKind
     title: str
@@ -54,9 +31,10 @@ class Links(Table[Link]):
     name, row = "links", Link
     ROWS, PHOTOS = 200, 50
 
-    def add(self, kind: LinkKind, title: str, detail: str, url: str, photo: bytes | None) -> None:
-        self.insert(at=time.time(), kind=kind, title=title, detail=detail, url=url, photo=photo)
+    def add(self, kind: LinkKind, title: str, detail: str, url: str, photo: bytes | None) -> int:
+        row = self.insert(at=time.time(), kind=kind, title=title, detail=detail, url=url, photo=photo)
         self.keep_newest(self.ROWS, self.PHOTOS)
+        return row
 
 
 class Note(Record, frozen=True):

@@ -3,41 +3,32 @@
 import time
 from collections.abc import Sequence
 
-import msgspec
 from msgspec import Struct
 
+from bimac.step import Step
 from bimac.store.database import Table
 
 LONGEST_NAME, MOST_STEPS = 60, 12
-
-
-class SavedStep(Struct, frozen=True):
-    """Words, and not a call, so that "this" means whatever is in view when it runs."""
-
-    request: str
-    skill: str = ""
-    """Empty for words that were typed on the phone page."""
-    given: dict[str, str | int] = {}
-    """What the owner added or corrected afterwards."""
 
 
 class Routine(Struct, frozen=True):
     id: int
     at: float
     name: str
-    steps: str
-    """As JSON."""
-
-    @property
-    def saved_steps(self) -> list[SavedStep]:
-        return msgspec.json.decode(self.steps, type=list[SavedStep])
+    steps: list[Step]
+    """With only the arguments that the owner gave, so that "this" means whatever is in view when it runs."""
+    former_names: list[str]
+    """Another routine may still call it by one of these."""
 
 
 class Routines(Table[Routine]):
     """Never pruned."""
 
-    name, row = "routines", Routine
+    name, row, in_json = "routines", Routine, ("steps", "former_names")
 
-    def save(self, name: str, steps: Sequence[SavedStep], replacing: int | None = None) -> None:
-        sql = "INSERT OR REPLACE INTO routines (id, at, name, steps) VALUES (?, ?, ?, ?)"
-        self.database.run(sql, replacing, time.time(), name, msgspec.json.encode(steps).decode())
+    def save(self, name: str, steps: Sequence[Step], replacing: Routine | None = None) -> None:
+        if replacing:
+            former = sorted({*replacing.former_names, replacing.name} - {name})
+            self.update(replacing.id, at=time.time(), name=name, steps=steps, former_names=former)
+        else:
+            self.insert(at=time.time(), name=name, steps=steps)

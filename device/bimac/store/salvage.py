@@ -17,7 +17,9 @@ def salvage(database: Database) -> bool:
     """Whether it was damaged. The damaged file is kept beside the new one."""
     if not database.file.exists() or not _is_damaged(database.file):
         return False
-    fresh = Database(database.file.with_suffix(".fresh"))
+    with database.file.open("rb") as damaged:
+        schema = int.from_bytes(damaged.read(64)[60:])  # SQLite's header holds it, where no query may work.
+    fresh = Database(database.file.with_suffix(".fresh"), schema or None)  # Its next use migrates it.
     fresh.file.unlink(missing_ok=True)
     with fresh.transaction() as new, closing(sqlite3.connect(database.file)) as old:
         tables = new.execute(
@@ -26,11 +28,8 @@ def salvage(database: Database) -> bool:
         for (table,) in tables.fetchall():
             for order in ("ASC", "DESC"):  # from both ends, up to the damage
                 with suppress(sqlite3.DatabaseError):
-                    rows = old.execute(f"SELECT * FROM {table} ORDER BY id {order}")
-                    names = [column[0] for column in rows.description]  # An older schema has fewer.
-                    columns = f"({','.join(names)}) VALUES ({','.join('?' * len(names))})"
-                    for row in rows:
-                        new.execute(f"INSERT OR IGNORE INTO {table} {columns}", row)
+                    for row in old.execute(f"SELECT * FROM {table} ORDER BY id {order}"):
+                        new.execute(f"INSERT OR IGNORE INTO {table} VALUES ({','.join('?' * len(row))})", row)
     os.link(database.file, f"{database.file}.damaged-{uuid.uuid4().hex[:8]}")
     fresh.file.replace(database.file)
     return True

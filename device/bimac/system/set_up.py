@@ -1,6 +1,7 @@
 """Applies the card at every boot, before systemd starts. The image's /etc is a fresh copy in memory."""
 
 import json
+import logging
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,8 @@ from bimac.language import Text
 from bimac.settings import paths
 from bimac.system.card import Card, Problem
 from bimac.system.wifi_helper import save_connection
+
+log = logging.getLogger(__name__)
 
 OWNER = "owner"
 
@@ -49,3 +52,14 @@ def set_up(card: Card, root: Path = Path("/")) -> None:
 def card_problems() -> list[Problem]:
     file = paths.CARD_PROBLEMS
     return msgspec.json.decode(file.read_bytes(), type=list[Problem]) if file.exists() else []
+
+
+def card_notices() -> dict[str, Text]:
+    """For the daemon to say. The log gets each fix."""
+    notices = {}
+    for problem in card_problems():
+        log.error("%s: %s", problem.place.en, problem.fix)
+        notices[problem.place.en] = Text(
+            f"On my card, {problem.place.en} has a mistake.", f"存储卡上的{problem.place.zh}有误。"
+        )
+    return notices

@@ -1,7 +1,6 @@
-"""Both ends of the one thing that the daemon may ask root to do: join a Wi-Fi network."""
+"""Root's end of the one thing that the daemon may ask root to do: join a Wi-Fi network."""
 
 import os
-import socket
 import subprocess
 import uuid
 from pathlib import Path
@@ -9,25 +8,10 @@ from typing import BinaryIO
 
 import msgspec
 
-from bimac.services.wifi import Network
-from bimac.settings import paths
+from bimac.services.wifi import JOIN_SECONDS, JOINED, REFUSED, Network
 
 CONNECTIONS = Path("/etc/NetworkManager/system-connections")
-JOIN_SECONDS = 40
-JOINED, REFUSED = b"joined\n", b"refused\n"
 MAX_REQUEST_BYTES = 1024
-
-
-def ask_to_join(network: Network) -> bool | None:
-    """None if the helper gave no answer."""
-    with socket.socket(socket.AF_UNIX) as helper:
-        helper.settimeout(JOIN_SECONDS + 20)
-        try:
-            helper.connect(str(paths.WIFI_SOCKET))
-            helper.sendall(msgspec.json.encode(network) + b"\n")
-            return {JOINED: True, REFUSED: False}.get(helper.recv(len(REFUSED)))
-        except OSError:
-            return None
 
 
 def serve(request: BinaryIO, reply: BinaryIO) -> None:

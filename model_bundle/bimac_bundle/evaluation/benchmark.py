@@ -33,8 +33,8 @@ AfterPress = Callable[[Press, Audio, Exchange], None]
 class CountingAssistant(Assistant):
     passes_at_transcript = 0
 
-    def hear(self, exchange: Exchange, speech: Audio) -> str:
-        words = super().hear(exchange, speech)
+    def hear(self, exchange: Exchange, speech: Audio, names: tuple[str, ...] | None = None) -> str:
+        words = super().hear(exchange, speech, names)
         self.passes_at_transcript = self.engine.model.passes
         return words
 
@@ -61,7 +61,7 @@ class Benchmark:
             passes.append(engine.model.passes - self._assistant.passes_at_transcript)
             gaps.append(self._rig.speaker.longest_gap())
             lengths.append(speech.seconds)
-            routed += exchange.call.skill.name == press.skill
+            routed += exchange.steps[0].skill == press.skill
             if after_press:
                 after_press(press, speech, exchange)
         return {

@@ -2,6 +2,7 @@
 
 import time
 from collections import defaultdict
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -65,18 +66,19 @@ class Comparison(Isolated):
 
     def _tokens_in_call(self, exchange: Exchange) -> int:
         """As the paper writes it: two functional tokens around the values, with no argument names."""
-        values = ", ".join(map(repr, exchange.call.args.values()))
+        values = ", ".join(map(repr, exchange.steps[0].values.values()))
         return len(self._assistant.engine.model.encode(f"({values})")) + 2
 
     def _our_stages(self, photo: Image.Image, speech: Audio) -> dict[str, float]:
         assistant, watch, exchange = self._assistant, Stopwatch(), Exchange("en")
         engine, model = assistant.engine, assistant.engine.model
-        engine.decider.prompter.forget()  # The press has just seen this photo.
-        with watch("work"):
+        assistant.interpreter.planner.decider.prompter.forget()  # The press has just seen this photo.
+        with ExitStack() as work:  # It ends at the first sound, before the history is written.
+            work.enter_context(watch("work"))
             assistant.look(exchange, photo)
             with watch("hearing"):
                 words = assistant.hear(exchange, speech)
-            reach_first_sound(assistant, exchange, words)
+            reach_first_sound(assistant, exchange, words, work.close)
         with watch("vision"):
             engine.vision.encode(photo)
         engine.vision.rewind_to_glance(None)

@@ -1,14 +1,16 @@
 """`make demo`: presses through the real daemon, with CC0 photos from scikit-image and synthesised speech."""
 
+from contextlib import ExitStack
+
 import skimage.data
 from PIL import Image
 
 from bimac.agent.assistant import Assistant
 from bimac.agent.exchange import Exchange
-from bimac.cli.wiring import guest_assistant
 from bimac.daemon.replay import replay
 from bimac_bundle.evaluation.direct import reach_first_sound
 from bimac_bundle.evaluation.stopwatch import Stopwatch
+from bimac_bundle.first_use import guest_assistant
 
 ENGLISH = "What should I feed this little one?"
 CHINESE = "它的毛平时要怎么打理？"
@@ -31,8 +33,9 @@ def show(assistant: Assistant) -> None:
 def typed(assistant: Assistant, photo: Image.Image, text: str) -> Exchange:
     exchange = Exchange("zh")
     assistant.look(exchange, photo)
-    with (watch := Stopwatch())("wait"):
-        reach_first_sound(assistant, exchange, text)
+    with ExitStack() as wait:
+        wait.enter_context((watch := Stopwatch())("wait"))
+        reach_first_sound(assistant, exchange, text, wait.close)
     exchange.timings_ms["wait"] = round(watch.ms["wait"])
     return exchange
 

@@ -1,14 +1,19 @@
 """A request without the daemon."""
 
+from collections.abc import Callable
+from contextlib import closing
+
 from bimac.agent.assistant import Assistant
 from bimac.agent.exchange import Exchange
-from bimac.skills.skill import Result
 
 
-def reach_first_sound(assistant: Assistant, exchange: Exchange, words: str) -> None:
-    """Nothing is confirmed, and no question is left open for the next request."""
+def reach_first_sound(
+    assistant: Assistant, exchange: Exchange, words: str, on_sound: Callable[[], object] = lambda: None
+) -> None:
+    """Nothing is confirmed, and nothing is left for the next request to follow up."""
     assistant.understand(exchange, words)
-    step = assistant.act(exchange)
-    reply = exchange.conclude(step) if isinstance(step, Result) else exchange.say(step.read_back)
-    next(assistant.engine.voice.speak(reply, exchange.language))
-    assistant.conversation.question = None
+    with closing(assistant.run(exchange)) as events:
+        next(events)
+        next(assistant.engine.voice.speak(exchange.reply, exchange.language))
+        on_sound()
+    assistant.home.store.history.delete(exchange.id)

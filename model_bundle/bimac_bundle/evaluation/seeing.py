@@ -12,7 +12,6 @@ from typing import Any
 from PIL import Image
 
 from bimac.agent.look_again import holds
-from bimac.cli.wiring import open_engine
 from bimac.media.photo import read_photo
 from bimac.models.scene import see
 from bimac.models.vision import Vision
@@ -20,8 +19,10 @@ from bimac.parsing.words import Words, singulars
 from bimac.skills.read_text import writing_in
 from bimac.skills.shared.conditions import SHOWS
 from bimac_bundle.evaluation import drawn_text
+from bimac_bundle.evaluation.cases import read_cases
 from bimac_bundle.evaluation.spoiling import SPOILERS
-from bimac_bundle.validation import texts
+from bimac_bundle.first_use import open_engine
+from bimac_bundle.validation import FILES
 
 Labelled = list[tuple[Image.Image, dict[str, Any]]]
 PAGES, REQUESTS_A_PAGE = 4, 7
@@ -63,7 +64,8 @@ def reading(vision: Vision, photos: Labelled) -> dict[str, float]:
         "Chinese signs": list(drawn_text.signs([photo for photo, row in photos if not row.get("text")], rng)),
     }
     for language, stop in (("en", ". "), ("zh", "。")):
-        prose = [stop.join(rng.sample(texts(language), REQUESTS_A_PAGE)) for _ in range(PAGES)]
+        texts = [case.text for file in FILES for case in read_cases(file) if case.language == language]
+        prose = [stop.join(rng.sample(texts, REQUESTS_A_PAGE)) for _ in range(PAGES)]
         samples[f"pages, {language}"] = [(drawn_text.page(text, rng), text) for text in prose]
 
     def score(photo: Image.Image, text: str) -> float:

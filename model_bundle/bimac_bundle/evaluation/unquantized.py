@@ -6,11 +6,11 @@ from unittest.mock import patch
 
 import numpy as np
 
+from bimac.models.bundle import SHIPPED_ADAPTER
 from bimac.models.runtime import Floats
 from bimac_bundle.build import build_bundle
 from bimac_bundle.graphs import decoder, sentences
 from bimac_bundle.graphs.writer import GraphWriter, Tensor
-from bimac_bundle.recipe import SHIPPED_ADAPTER
 
 
 def float_product(graph: GraphWriter, x: Tensor, matrix: Floats) -> Tensor:

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 from bimac.agent.deciding.constraints import LAST_STEP
 from bimac.parsing.words import Span, Words
-from bimac.skills import SKILLS
 from bimac_bundle.training.grammar import Grammar, Group, Phrase
+from bimac_bundle.training.tokens import TRAINED
 
 SEVERAL_STEPS = Group("", [])
 NEVER_A_STEP = ("none", "correct", "repeat", "pair_phone", "stop_watching")
-STEPS = [name for name in SKILLS if name not in NEVER_A_STEP]
+STEPS = [name for name in TRAINED if name not in NEVER_A_STEP]
 LONGEST_STEP = {"en": 10, "zh": 15}  # words
 
 

@@ -20,14 +20,14 @@ from bimac.agent.deciding.constraints import (
 )
 from bimac.language import LANGUAGES, Language
 from bimac.parsing.words import Span, Words, fold
-from bimac.skills import SKILLS
 from bimac.skills.signature import Argument, Choice
 from bimac_bundle import validation
 from bimac_bundle.training.compounds import compound
 from bimac_bundle.training.glances import NO_PHOTO, Glimpse
-from bimac_bundle.training.grammar import Grammar, Group, Phrase
+from bimac_bundle.training.grammar import UNLABELLED, Grammar, Group, Phrase
 from bimac_bundle.training.mishearing import Homophones
 from bimac_bundle.training.subjects import categories_of
+from bimac_bundle.training.tokens import TRAINED
 
 MEASURING_SETS = ("cases-paper.jsonl", "cases-dev.jsonl", "requests/dev.jsonl", "speech/clips.jsonl")
 REAL_SHARE = 0.22
@@ -35,10 +35,9 @@ REAL_SHARE = 0.22
 HEARD_SHARE, HOMOPHONE_SHARE, COMPOUND_SHARE, REFUSED_SHARE = 0.1, 0.12, 0.22, 0.025
 LONGEST_REQUEST = 44  # words; a longer one would pad its whole batch
 # A skill with more to fill in needs more practice.
-PRACTICE = {name: 1 + len(skill.arguments) for name, skill in SKILLS.items()} | {"correct": 5, "none": 4.5}
-UNLABELLED = "-"  # Real requests have a skill, and no marked arguments.
+PRACTICE = {name: 1 + len(skill.arguments) for name, skill in TRAINED.items()} | {"correct": 5, "none": 4.5}
 ROUTED_AS = {"set_output": "home_control"}
-OUTWARD = [name for name, skill in SKILLS.items() if skill.confirms]
+OUTWARD = [name for name, skill in TRAINED.items() if skill.confirms]
 
 Target = tuple[Slot, int | None]
 """A slot with the index of its right option, where that is known."""
@@ -141,7 +140,7 @@ class Examples:
         fills = "" if group.fills == UNLABELLED else group.fills or group.skill
         targets = [
             (slot, _index_of(_right_option(argument, slot, phrase, words, glimpse), slot))
-            for argument in (SKILLS[fills].arguments if fills else ())
+            for argument in (TRAINED[fills].arguments if fills else ())
             for slot in slots(argument, words)
         ]
         last_step = (joints, 0) if len(joints.spans) else None

@@ -2,15 +2,17 @@
 
 import random
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import msgspec
 from opencc import OpenCC
 
-from bimac.language import Language
+from bimac.language import Language, language_of
 from bimac.parsing.words import Span
+from bimac.skills.signature import PLACEHOLDER, Said
 from bimac_bundle.training.subjects import PHRASES, subjects
+from bimac_bundle.training.tokens import TRAINED
 from bimac_bundle.training.values import VALUES
 
 # Any words can fill these, so some are swapped for stray ones: the model must read the frame, not the filler.
@@ -22,6 +24,7 @@ NO_COMMAND = re.compile(
     r"(?i)(?:i|we|can|could|would|will|how|what|please|let's|my|it|this|that|the)\b|[我你能可请麻这那]"
 )
 NOTHING = "none"
+UNLABELLED = "-"  # In `fills`: the phrases have a skill, and no marked arguments.
 TO_TRADITIONAL = OpenCC("s2t")
 
 
@@ -56,7 +59,7 @@ class Phrase:
 class Grammar:
     def __init__(self, language: Language, stray_words: Sequence[str]) -> None:
         file = msgspec.toml.decode((PHRASES / f"{language}.toml").read_bytes(), type=PhraseFile)
-        self.groups = file.groups
+        self.groups = file.groups + list(_from_examples(file.groups, language))
         self.language: Language = language
         self._gap = " " if language == "en" else ""
         self._stray_words = stray_words
@@ -136,6 +139,19 @@ class Grammar:
         if not english and rng.random() < 0.2:
             marked = TO_TRADITIONAL.convert(marked)
         return _tidy(marked)
+
+
+def _from_examples(groups: Sequence[Group], language: Language) -> Iterator[Group]:
+    """A skill that the grammar lacks is trained on the phrases in its own file."""
+    for name in sorted(TRAINED.keys() - {group.skill for group in groups}):
+        phrases = [
+            re.sub(r"[][()<>]", "", text) for text in TRAINED[name].examples if language_of(text) == language
+        ]
+        say = [PLACEHOLDER.sub(r"[\1:<product>]", text) for text in phrases]
+        is_marked = all(
+            isinstance(each, Said) and f"[{each.name}:" in "".join(say) for each in TRAINED[name].arguments
+        )
+        yield Group(name, say, fills="" if is_marked else UNLABELLED)
 
 
 def _tidy(marked: str) -> str:

@@ -14,15 +14,14 @@ from tqdm import tqdm
 from bimac.agent.deciding.adapter import WORDING_BUCKETS, Adapter, joint_runs, word_runs
 from bimac.agent.deciding.constraints import Slot
 from bimac.agent.deciding.prompts import Prompter
-from bimac.agent.deciding.routing import SHOPS
 from bimac.language import Text, language_of
 from bimac.models.runtime import Floats
 from bimac.models.sentences import SentenceEncoder
 from bimac.parsing.words import Words
-from bimac.skills import SKILLS
 from bimac_bundle.training.examples import Example, Examples
+from bimac_bundle.training.tokens import TRAINED
 
-NAMES = list(SKILLS)
+NAMES = list(TRAINED)
 ROUTE_EXAMPLES, ROUTE_DECAY = 20_000, 5e-6
 PICK_EXAMPLES, PICK_DECAY = 20_000, 2e-5
 GLANCE_EXAMPLES, GLANCE_DECAY = 12_000, 2e-4
@@ -30,7 +29,8 @@ WORDING_EXAMPLES, WORDING_DECAY = 50_000, 1e-5
 JOINT_EXAMPLES, JOINT_DECAY = 30_000, 3e-5
 RIVALS = 2000
 THING_DECAY = 3e-4
-SOLD_IN = {"product": "amazon_purchase", "grocery": "instacart_shopping", "dish": "doordash_order"}
+SOLD_IN = {skill.sells: name for name, skill in TRAINED.items() if skill.sells}
+SHOPS = list(SOLD_IN.values())
 REFUSALS = Text(
     "don't|don't|do not|please don't|never|no need to|let's not|I won't", "别|别|不要|不用|先别|不必|千万别"
 )
@@ -76,14 +76,14 @@ def fit_routes(adapter: Adapter, sentences: SentenceEncoder, examples: Examples,
 
 def fit_wordings(examples: Examples, rng: random.Random) -> dict[str, Tensor]:
     drawn = [examples.draw_one_step(rng, real_share=0.5) for _ in range(WORDING_EXAMPLES)]
-    drawn += [_prefixed(example, rng) for example in drawn[::4] if SKILLS[example.skill].confirms]
+    drawn += [_prefixed(example, rng) for example in drawn[::4] if TRAINED[example.skill].confirms]
     drawn += [_quoting(example, rng) for example in drawn[::3] if example.skill in MESSAGES]
     routes = _fit_words([example.words for example in drawn], skill_numbers(drawn), len(NAMES))
     tensors = {f"opinion.{name}.wording": row.clone() for name, row in zip(NAMES, routes, strict=True)}
 
     choices: dict[str, list[tuple[Words, int, Slot]]] = defaultdict(list)
     for example in drawn:
-        for slot, right in example.targets if example.fills and SKILLS[example.fills].ignores_photo else ():
+        for slot, right in example.targets if example.fills and TRAINED[example.fills].ignores_photo else ():
             if slot.cue == "choice" and right is not None and right < len(slot.named):
                 choices[slot.name].append((example.words, right, slot))
     for name, made in choices.items():

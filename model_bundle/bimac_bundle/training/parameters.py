@@ -9,8 +9,8 @@ from torch import Tensor
 
 from bimac.agent.deciding.constraints import ONE_STEP, slots
 from bimac.parsing.words import Words
-from bimac.skills import SKILLS
 from bimac_bundle.sources import MINILM, SMOLVLM
+from bimac_bundle.training.tokens import TRAINED
 
 RANK = 12
 POINTER_WIDTH = 128
@@ -28,7 +28,7 @@ def initial_parameters(adapted: Mapping[str, torch.Size]) -> dict[str, Tensor]:
         tensors[f"{name}.a"] = torch.randn(inputs, RANK) / inputs**0.5
         tensors[f"{name}.b"] = torch.zeros(RANK, outputs)
     tensors[f"option.{ONE_STEP}"] = torch.zeros(width)
-    for skill in SKILLS.values():
+    for skill in TRAINED.values():
         tensors[f"skill.{skill.name}.input"] = torch.randn(width) * 0.1
         tensors[f"skill.{skill.name}.output"] = torch.zeros(width)
         tensors[f"skill.{skill.name}.meaning"] = torch.zeros(meaning + 1)

@@ -18,7 +18,6 @@ from bimac.agent.deciding.constraints import slots
 from bimac.agent.deciding.decider import Decider
 from bimac.models.engine import Engine
 from bimac.parsing.words import Words
-from bimac.skills import SKILLS
 from bimac_bundle.build import build_bundle
 from bimac_bundle.training.examples import Example, Examples, RealRequest
 from bimac_bundle.training.glances import Glimpse
@@ -26,6 +25,7 @@ from bimac_bundle.training.judge import ACCEPTS, Judge, measure
 from bimac_bundle.training.parameters import save_adapter
 from bimac_bundle.training.run import fastest_precision, load_examples, prepare
 from bimac_bundle.training.sandbox import Sandbox
+from bimac_bundle.training.tokens import TRAINED
 from bimac_bundle.training.trainer import LEARNING_RATES, Plan, Trainer
 
 REQUESTS, REQUESTS_A_PHOTO, SAMPLES = 600, 20, 4
@@ -40,7 +40,9 @@ def reinforce(data: Path, work: Path, adapter: Path, output: Path, seed: int, st
     for name, share in measure(judge, examples, rng).items():
         print(f"judge, {name}: {share:.0%}")
     with tempfile.TemporaryDirectory() as home:
-        sampler = Sampler(engine.decider, Sandbox(engine, Path(home)), judge, np.random.default_rng(seed))
+        sampler = Sampler(
+            decider := Decider(engine), Sandbox(engine, Path(home)), judge, np.random.default_rng(seed)
+        )
         kept = [
             example for pair in tqdm(_requests(examples, rng), "Sampling") for example in sampler.kept(*pair)
         ]
@@ -58,7 +60,7 @@ def reinforce(data: Path, work: Path, adapter: Path, output: Path, seed: int, st
         if name.split(".")[0] in LEARNING_RATES
     }
     plan = Plan(seed + 1, steps, pace=PACE)
-    Trainer(backbone, engine.decider.prompter, trained).run(draw, plan, work / "reinforced.pt")
+    Trainer(backbone, decider.prompter, trained).run(draw, plan, work / "reinforced.pt")
     save_adapter(tensors | trained, output)
 
 
@@ -69,13 +71,13 @@ class Sampler:
 
     def kept(self, request: RealRequest, glimpse: Glimpse) -> Iterator[Example]:
         """A call that is drawn twice is kept twice, so the adapter's own confidence still counts."""
-        decider, skill = self._decider, SKILLS[request.skill]
+        decider, skill = self._decider, TRAINED[request.skill]
         reading = decider.read(request.text, glimpse.sight)
-        skill_logits, scored = decider.opinions(reading)[0], decider.score(reading, skill)
+        skill_logits, scored = decider.opinions(reading).model, decider.score(reading, skill)
         for _ in range(SAMPLES):
             noisy = {name: (slot, self._perturbed(logits)) for name, (slot, logits) in scored.items()}
             picks = [(slot, int(logits.argmax())) for slot, logits in noisy.values()]
-            if list(SKILLS)[int(self._perturbed(skill_logits).argmax())] != skill.name:
+            if list(TRAINED)[int(self._perturbed(skill_logits).argmax())] != skill.name:
                 self.fates["wrong skill"] += 1
             elif not self._sandbox.runs(decider.fill(reading, skill, noisy), glimpse.sight):
                 self.fates["did not run"] += 1
@@ -97,7 +99,7 @@ def _requests(examples: Examples, rng: random.Random) -> Sequence[tuple[RealRequ
     pointing = [
         request
         for request in examples.real
-        if any(slots(argument, Words.of(request.text)) for argument in SKILLS[request.skill].arguments)
+        if any(slots(argument, Words.of(request.text)) for argument in TRAINED[request.skill].arguments)
     ]
     drawn = rng.sample(pointing, min(REQUESTS, len(pointing)))
     photos = [examples.draw(rng).glimpse for _ in drawn[::REQUESTS_A_PHOTO]]

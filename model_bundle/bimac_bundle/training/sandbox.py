@@ -5,15 +5,14 @@ from pathlib import Path
 from PIL import Image
 
 from bimac.agent.assistant import Assistant
-from bimac.agent.deciding.filling import Call
+from bimac.agent.events import Confirm
 from bimac.agent.exchange import Exchange
 from bimac.agent.home import Home
-from bimac.agent.plan import Plan
 from bimac.language import language_of
 from bimac.models.engine import Engine
-from bimac.models.scene import SeenPhoto
+from bimac.models.scene import Scene
 from bimac.models.vision import Sight
-from bimac.skills.skill import Proposal
+from bimac.step import Step
 
 SETTINGS = {
     "search.wikipedia_url": "",
@@ -30,14 +29,12 @@ class Sandbox:
         home.settings.change(SETTINGS)
         self._assistant = Assistant(engine, home)
 
-    def runs(self, call: Call, sight: Sight | None) -> bool:
+    def runs(self, step: Step, sight: Sight | None) -> bool:
         """Whether it goes well, with every read-back confirmed."""
         assistant, photo = self._assistant, Image.new("RGB", (8, 8), "grey")
-        scene = (
-            SeenPhoto(photo, sight, assistant.engine.vision, is_dark=False, is_blurred=False)
-            if sight
-            else None
-        )
-        exchange = Exchange(language_of(call.request), scene, call.request, Plan([call]))
-        step = assistant.act(exchange)
-        return (assistant.carry_out(exchange, step) if isinstance(step, Proposal) else step).went_well
+        scene = Scene(photo, sight, assistant.engine.vision) if sight else None
+        exchange = Exchange(language_of(step.words), scene, step.words, [step])
+        for event in assistant.run(exchange):
+            if isinstance(event, Confirm):
+                event.accept()
+        return exchange.outcome.went_well

@@ -5,10 +5,4 @@
 
 from pathlib import Path
 
-from bimac_bundle.evaluation.cases import read_cases
-
 FILES = sorted(Path(__file__).parent.glob("*.jsonl"))
-
-
-def texts(language: str) -> list[str]:
-    return [case.text for file in FILES for case in read_cases(file) if case.language == language]

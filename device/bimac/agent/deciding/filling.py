@@ -1,16 +1,14 @@
-"""From the options that the model picked to the values of a call."""
+"""From the options that the model picked to the values of a step."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Protocol, assert_never
+from collections.abc import Callable, Mapping
+from typing import assert_never
 
 import numpy as np
 
 from bimac.agent.deciding.constraints import IMPLIED, REFERENT, SEEN, UNSAID, Slot
 from bimac.models.runtime import Floats
 from bimac.parsing.words import Span, Words
-from bimac.skills import SKILLS
 from bimac.skills.signature import (
     Argument,
     Choice,
@@ -25,70 +23,35 @@ from bimac.skills.signature import (
     Value,
     Whole,
 )
-from bimac.skills.skill import Args, Skill
+from bimac.skills.skill import Skill
+from bimac.step import Arg, Source, Step
 
 VERB_AND_NAME = re.compile(r"(?i:text|message|email|tell) (?!This|That|It\b|Me\b)([A-Z][a-z]+)\W*")
 
-
-@dataclass(frozen=True)
-class Call:
-    skill: Skill
-    args: Args
-    rests_on_photo: bool = False
-    """It is about something to be seen, which the words do not name."""
-    seen: frozenset[str] = frozenset()
-    """The arguments whose values came from the photo."""
-    request: str = ""
-    """The words of this step."""
-    said: frozenset[str] = frozenset()
-    """The arguments whose values the model pointed at in those words."""
-    given: frozenset[str] = frozenset()
-    """The arguments that the owner added or corrected afterwards."""
-    handed_on: frozenset[str] = frozenset()
-    """The arguments whose values came from an earlier step."""
-    confidence: float = 1.0
-    doubts: tuple[Skill, ...] = ()
-    """What to ask about, in place of acting."""
-
-    def __str__(self) -> str:
-        """In the paper's notation, if its token has a number."""
-        values = ", ".join(f"{name}={value!r}" for name, value in self.args.items())
-        if self.skill.name not in SKILLS:
-            return f"{self.skill.name}({values})"
-        return f"<nexa_{list(SKILLS).index(self.skill.name)}>({values})<nexa_end>"
-
-
-class View(Protocol):
-    """The photo, as a source of values."""
-
-    def see(self, what: Glance | Question | Poll) -> str: ...
+See = Callable[[Glance | Question | Poll], str]
+"""The photo, as a source of values."""
 
 
 class Filler:
-    def __init__(self, words: Words, scored: Mapping[str, tuple[Slot, Floats]], view: View | None) -> None:
+    def __init__(self, words: Words, scored: Mapping[str, tuple[Slot, Floats]], see: See | None) -> None:
         """`scored` maps each slot's name to the slot and the logits of its options."""
-        self._words = words
-        self._scored = scored
-        self._view = view
-        self._left_to_photo: set[str] = set()
-        self._said: set[str] = set()
+        self._words, self._scored, self._photo = words, scored, see
+        self._sources: dict[str, Source] = {}
+        self._quotes: dict[str, str] = {}
 
-    def call(self, skill: Skill) -> Call:
-        args = {argument.name: self._value(argument) for argument in skill.arguments}
-        seeable = {
-            argument.name
-            for argument in skill.arguments
-            if isinstance(argument, Query) or (isinstance(argument, Said) and argument.else_seen)
+    def step(self, skill: Skill) -> Step:
+        values = {argument.name: self._value(argument) for argument in skill.arguments}
+        seen = frozenset(name for name in values if self._photo and self._sources.get(name) is Source.SEEN)
+        args = {
+            name: Arg(value, self._sources.get(name, Source.UNSAID), self._quotes.get(name, ""))
+            for name, value in skill.refine(values, seen).items()
         }
-        rests_on_photo = skill.needs_photo or (bool(seeable) and seeable <= self._left_to_photo)
-        seen = frozenset(self._left_to_photo if self._view else ())
-        return Call(
-            skill, skill.refine(args, seen), rests_on_photo, seen, self._words.text, frozenset(self._said)
-        )
+        return Step(skill.name, args, self._words.text)
 
     def _value(self, argument: Argument) -> Value:
         match argument:
             case Whole(name, and_seen):
+                self._sources[name], self._quotes[name] = Source.SAID, self._words.text
                 seen = self._see(name, and_seen)
                 return f"{self._words.text} ({seen})" if seen else self._words.text
             case Said(name, else_seen):
@@ -114,8 +77,9 @@ class Filler:
             inside = (slot.spans[:, 0] >= within.start) & (slot.spans[:, 1] <= within.end)
         allowed = np.flatnonzero(np.hstack([[option != never for option in slot.named], inside]))
         picked = slot[int(allowed[logits[allowed].argmax()])]
-        if picked not in (UNSAID, SEEN) and name != REFERENT:
-            self._said.add(name)
+        if picked != UNSAID:
+            self._sources[name] = Source.SEEN if picked == SEEN else Source.SAID
+            self._quotes[name] = self._words.quote(picked) if isinstance(picked, Span) else ""
         return picked
 
     def _quote(self, name: str) -> Value:
@@ -127,21 +91,21 @@ class Filler:
     def _only_name(self, name: str) -> str:
         """To the sentence encoder, a short name with no words after it can look like "this"."""
         if found := VERB_AND_NAME.fullmatch(self._words.text):
-            self._said.add(name)
+            self._sources[name], self._quotes[name] = Source.SAID, found[1]
         return found[1] if found else ""
 
     def _see(self, name: str, what: Glance | Question | None) -> str:
         if what is None:
             return ""
-        self._left_to_photo.add(name)
-        return self._view.see(what) if self._view else ""
+        self._sources[name] = Source.SEEN
+        return self._photo(what) if self._photo else ""
 
     def _choice(self, choice: Choice) -> Value:
-        picked = self._pick(choice.name, never=None if self._view else SEEN)
+        picked = self._pick(choice.name, never=None if self._photo else SEEN)
         if isinstance(picked, Span):
             return self._scored[choice.name][0].parsed[picked]
-        if picked == SEEN and choice.poll and self._view:
-            return self._view.see(choice.poll)
+        if picked == SEEN and choice.poll and self._photo:
+            return self._photo(choice.poll)
         return "" if picked == UNSAID else picked
 
     def _query(self, name: str) -> str:

@@ -1,4 +1,4 @@
-"""Functional tokens for the owner's skills, fitted from a few phrases with no training."""
+"""Functional tokens for skills that the adapter was not trained on, fitted from a few phrases."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -9,9 +9,7 @@ from bimac.agent.deciding.constraints import UNSAID, Slot
 from bimac.models.runtime import Floats
 from bimac.models.sentences import SentenceEncoder
 from bimac.parsing.words import Span, Words
-from bimac.skills import SKILLS
-from bimac.skills.own.declaration import PLACEHOLDER
-from bimac.skills.signature import Recipient
+from bimac.skills.signature import PLACEHOLDER, Recipient
 from bimac.skills.skill import Skill
 
 SHRINKAGE = 2.0
@@ -43,7 +41,7 @@ class FittedTokens:
             self._rows.append(_unit(np.mean([self._place(words) for words in phrases], axis=0)))
             if any(map(PLACEHOLDER.search, skill.examples)):
                 self._frames[skill.name] = {word for words in phrases for word in words}
-        usual = np.mean([trained[f"skill.{name}.input"] for name in SKILLS], axis=0)
+        usual = np.mean([row for name, row in trained.items() if name.endswith(".input")], axis=0)
         self.input_rows = {f"skill.{skill.name}.input": usual for skill in skills}
 
     def pick(self, words: Words, built_in: Skill | None = None) -> Skill | None:

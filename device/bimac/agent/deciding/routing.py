@@ -1,13 +1,14 @@
 """From the opinions on a request to one skill, and how sure that is."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from bimac.models.runtime import Floats, log_softmax
-from bimac.skills import SKILLS, correct, none
-from bimac.skills.skill import Skill
+from bimac.skills import with_role
+from bimac.skills.skill import Role, Skill
 
 # All were chosen on validation requests; see the adapter's model card.
 MODEL_WEIGHT, WORDING_WEIGHT = 1.5, 1.5  # against the sentence encoder's 1
@@ -19,11 +20,10 @@ WORTH_ASKING = 0.25
 # A sentence embedding barely notices a "don't", so the model and the wording can each refuse alone.
 CLEAR_REFUSAL = 0.1
 # Training has more requests that fit no skill than an owner will make.
-PRIOR = np.array([-1.5 * (name == "none") for name in SKILLS], np.float32)
+PRIOR = {Role.FALLBACK: -1.5}
 # One of several steps is far likelier than most words to be a request.
-STEP_PRIOR = np.array([-5 * (name in ("none", "correct")) for name in SKILLS], np.float32)
+STEP_PRIOR = {Role.FALLBACK: -5.0, Role.CORRECTION: -5.0}
 
-SHOPS = ("amazon_purchase", "instacart_shopping", "doordash_order")
 NAMES_A_SHOP = re.compile(
     r"amazon|prime|instacart|grocer|supermarket|door ?dash|take-?(?:away|out)"
     r"|亚马逊|淘宝|京东|超市|生鲜|外卖|美团|饿了么"
@@ -40,34 +40,46 @@ class Route:
     """What to ask about, in place of acting."""
 
 
-def choose_route(logits: Floats, opinions: Floats, wording: Floats) -> Route:
+@dataclass(frozen=True)
+class Opinions:
+    """Each holds a logit for each of `skills`."""
+
+    skills: Sequence[Skill]
+    model: Floats
+    meaning: Floats
+    wording: Floats
+
+    def together(self, is_step: bool = False) -> Floats:
+        prior = [PRIOR.get(each.role, 0) + is_step * STEP_PRIOR.get(each.role, 0) for each in self.skills]
+        heads = MODEL_WEIGHT * self.model + self.meaning + WORDING_WEIGHT * self.wording
+        return np.asarray(heads + prior, np.float32)
+
+    def outward(self, logits: Floats) -> float:
+        """Doubt about which shop is settled by the read-back; doubt about acting at all is not."""
+        return float(np.exp(log_softmax(logits))[[skill.confirms for skill in self.skills]].sum())
+
+
+def choose_route(opinions: Opinions, is_step: bool = False) -> Route:
     """The likeliest skill, except that a doubtful request must not send, buy or switch anything."""
-    together = _together(logits, opinions, wording)
-    odds = dict(zip(SKILLS, np.exp(log_softmax(together / np.float32(TEMPERATURE))).tolist(), strict=True))
-    best, second = (SKILLS[name] for name in sorted(odds, key=odds.__getitem__, reverse=True)[:2])
-    is_refused = min(_outward(logits), _outward(wording)) <= CLEAR_REFUSAL
+    together = opinions.together(is_step)
+    odds = np.exp(log_softmax(together / np.float32(TEMPERATURE))).tolist()
+    (sure, best), (next_sure, second), *_ = sorted(
+        zip(odds, opinions.skills, strict=True), key=lambda pair: -pair[0]
+    )
+    is_refused = min(map(opinions.outward, (opinions.model, opinions.wording))) <= CLEAR_REFUSAL
+    has_rival = second.purpose and next_sure >= WORTH_ASKING
     if best.confirms:
-        if is_refused or _outward(together) < SURE_ENOUGH_TO_ACT:
-            return Route(none.SKILL, 1 - odds[best.name], () if is_refused else (best,))
-    elif best in (none.SKILL, correct.SKILL):  # A correction may have nothing to correct.
-        if second.purpose and odds[second.name] >= WORTH_ASKING and not (second.confirms and is_refused):
-            return Route(best, odds[best.name], (second,))
-    elif best.purpose and odds[best.name] < SURE_ENOUGH_NOT_TO_ASK:
-        has_rival = second.purpose and odds[second.name] >= WORTH_ASKING
-        return Route(best, odds[best.name], (best, second) if has_rival else (best,))
-    return Route(best, odds[best.name])
+        if is_refused or opinions.outward(together) < SURE_ENOUGH_TO_ACT:
+            return Route(with_role(Role.FALLBACK), 1 - sure, () if is_refused else (best,))
+    elif best.role in (Role.FALLBACK, Role.CORRECTION):  # A correction may have nothing to correct.
+        if has_rival and not (second.confirms and is_refused):
+            return Route(best, sure, (second,))
+    elif best.purpose and sure < SURE_ENOUGH_NOT_TO_ASK:
+        return Route(best, sure, (best, second) if has_rival else (best,))
+    return Route(best, sure)
 
 
-def choose_shop(logits: Floats, opinions: Floats, wording: Floats, thing: Floats) -> Skill:
-    """For "buy this". `thing` holds the log odds that what is in view is sold in each of `SHOPS`."""
-    by_words = _together(logits, opinions, wording)[[list(SKILLS).index(name) for name in SHOPS]]
-    return SKILLS[SHOPS[int((by_words + THING_WEIGHT * thing).argmax())]]
-
-
-def _together(logits: Floats, opinions: Floats, wording: Floats) -> Floats:
-    return np.asarray(MODEL_WEIGHT * logits + opinions + WORDING_WEIGHT * wording + PRIOR, np.float32)
-
-
-def _outward(logits: Floats) -> float:
-    """Doubt about which shop is settled by the read-back; doubt about acting at all is not."""
-    return float(np.exp(log_softmax(logits))[[skill.confirms for skill in SKILLS.values()]].sum())
+def choose_shop(opinions: Opinions, shops: Sequence[Skill], thing: Floats) -> Skill:
+    """For "buy this". `thing` holds the log odds that what is in view is sold in each of `shops`."""
+    by_words = opinions.together()[[opinions.skills.index(shop) for shop in shops]]
+    return shops[int((by_words + THING_WEIGHT * thing).argmax())]

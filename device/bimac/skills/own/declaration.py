@@ -11,9 +11,9 @@ from msgspec import Meta, Struct
 from bimac.errors import InputError
 from bimac.language import Text
 from bimac.media.files import require_file
+from bimac.skills.signature import PLACEHOLDER
 
 MAX_BYTES = 64_000
-PLACEHOLDER = re.compile(r"\{(\w+)\}")
 OUTPUT = "output"
 # Inside a longer argument, or after -c, a value could become part of a script.
 OWN_ARGUMENT = re.compile(r"(?:[\w-]+=)?\{\w+\}")

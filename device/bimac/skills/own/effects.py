@@ -11,7 +11,7 @@ from pathlib import Path
 from bimac.language import Text
 from bimac.services import network
 from bimac.services.network import RefusedError, Service, UncertainError
-from bimac.skills.own.declaration import PLACEHOLDER
+from bimac.skills.signature import PLACEHOLDER
 from bimac.skills.skill import Args
 
 WEBHOOK = Service(Text("the skill's webhook", "这个技能的网络接口"))

@@ -25,6 +25,10 @@ class OwnSkills:
     skills: tuple[Skill, ...] = ()
     problems: tuple[str, ...] = ()
 
+    @cached_property
+    def with_built_in(self) -> dict[str, Skill]:
+        return SKILLS | {skill.name: skill for skill in self.skills}
+
 
 class SkillFolder:
     def __init__(self, folder: Path) -> None:

@@ -12,11 +12,20 @@ from bimac.parsing.dates import length
 from bimac.parsing.numbers import counts, durations, percentages
 from bimac.parsing.words import Found, Parser, Span, fold
 from bimac.services.network import ServiceError, UncertainError
-from bimac.skills.context import Context
 from bimac.skills.own import effects
-from bimac.skills.own.declaration import OUTPUT, PLACEHOLDER, Declaration, in_both, read_declaration
-from bimac.skills.signature import Argument, Number, Said, Seen, Value
-from bimac.skills.skill import Args, Missing, Outcome, Proposal, Result, Skill, Step, sentence
+from bimac.skills.own.declaration import OUTPUT, Declaration, in_both, read_declaration
+from bimac.skills.signature import PLACEHOLDER, Argument, Number, Said, Seen, Value
+from bimac.skills.skill import (
+    Args,
+    Context,
+    Missing,
+    Outcome,
+    Proposal,
+    Response,
+    Result,
+    Skill,
+    done,
+)
 
 PARSERS: dict[str, Parser] = {"number": counts, "duration": durations, "percent": percentages}
 LONGEST_OUTPUT = 300
@@ -73,18 +82,16 @@ class Action:
             for name, value in args.items()
         }
 
-    def act(self, args: Args, context: Context) -> Step:
+    def act(self, args: Args, context: Context) -> Response:
         for name, value in args.items():
             if value == "" and self.declared.arguments[name].default is None:
                 question = Text(f"What is the {name.replace('_', ' ')}?", f"请告诉我{name}。")
                 return Missing(question, name, partial(self._read_answer, name))
         spoken = {name: self._spoken(name, args, context) for name in args}
         description = in_both(self.declared.description)
-        read_back = Text(sentence(description.en), sentence(description.zh, "。"))
+        read_back = description.stopped()
         for name, value in spoken.items():
-            read_back += Text(
-                sentence(f"{name.replace('_', ' ')}: {value}"), sentence(f"{name}：{value}", "。")
-            )
+            read_back += Text(f"{name.replace('_', ' ')}: {value}", f"{name}：{value}").stopped()
         return Proposal(read_back, lambda: self._carry_out(args, spoken), needs_tap=self.confirms)
 
     def _read_answer(self, name: str, transcript: str, routed: str) -> Value | None:
@@ -115,4 +122,4 @@ class Action:
         output = textwrap.wrap(printed.decode(errors="replace"), LONGEST_OUTPUT) or [""]
         values, say = {**spoken, OUTPUT: output[0].strip()}, in_both(self.declared.say)
         en, zh = (PLACEHOLDER.sub(lambda name: values[name[1]], words).strip() for words in (say.en, say.zh))
-        return Result(Outcome.DONE, Text(en or "Done.", zh or "已完成。"))
+        return done(en or "Done.", zh or "已完成。")

@@ -1,10 +1,12 @@
 """From a condition in either language to a yes-or-no question in English, which the model reads."""
 
 import re
+from collections.abc import Callable
 
-from bimac.language import HAN, Text, language_of
+from bimac.language import HAN, Language, Text, language_of
 from bimac.parsing.words import fold
-from bimac.skills.context import Lexicon
+
+Translate = Callable[[str, Language], str]
 
 NOT_VISUAL = Text(
     'I couldn\'t turn that into something to look for. Try it like "the cat is on the sofa".',
@@ -51,14 +53,14 @@ IN_STATE = re.compile(rf"{_THING}打?(?P<state>{'|'.join(STATES)}){_ENDING}")
 PRESENT = re.compile(rf"(?:[{HAN}]*?(?=有))?{_THING}(?:[回进过]?来|到|出现|回家|经过)?(?:了|没有?|吗)*")
 
 
-def question_about(condition: str, lexicon: Lexicon) -> tuple[str, bool] | None:
+def question_about(condition: str, translate: Translate) -> tuple[str, bool] | None:
     """The question, and the answer that means that the condition holds."""
     text, absences = ABSENCE.subn("", fold(condition).strip(" .,?!。"))
     text, leavings = LEAVING.subn(lambda found: "在" if found[1] else " is on ", text)
     text, nobodies = NOBODY.subn("有人" if language_of(condition) == "zh" else "someone", text)
     text, negations = NEGATION.subn("", text)
     if language_of(condition) == "zh":
-        question = _from_chinese(text.replace(" ", ""), lexicon)
+        question = _from_chinese(text.replace(" ", ""), translate)
     else:
         question = _from_english(f"{text.strip()} appears" if absences else text)
     question, offs = re.subn(r" off\?$", " on?", question or "")
@@ -86,11 +88,11 @@ def _from_english(text: str) -> str:
     return f"{SHOWS} {text}?"
 
 
-def _from_chinese(text: str, lexicon: Lexicon) -> str | None:
+def _from_chinese(text: str, translate: Translate) -> str | None:
     """Only a few shapes of sentence, with things that the dictionary knows: a guess would watch for ever."""
 
     def english(word: str) -> str | None:
-        name = THINGS.get(word) or lexicon.translate(word, "en")
+        name = THINGS.get(word) or translate(word, "en")
         return name if name.isascii() else None
 
     if (found := AT_PLACE.fullmatch(text)) and (thing := english(found["thing"])):

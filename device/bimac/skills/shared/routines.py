@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from bimac.language import Text
 from bimac.parsing.words import Words, fold
-from bimac.skills.context import Lexicon
-from bimac.skills.skill import Missing
+from bimac.skills.skill import Context, Missing
 from bimac.store.routines import Routine
 
 PADDING = re.compile(
@@ -26,17 +25,17 @@ def named(words: str, routines: Sequence[Routine]) -> Routine | None:
     return next((routine for routine in routines if bare(routine.name) == bare(words)), None)
 
 
-def find_routine(words: str, routines: Sequence[Routine], lexicon: Lexicon) -> Routine | None:
+def find_routine(words: str, routines: Sequence[Routine], context: Context) -> Routine | None:
     """None too if two are about as near."""
     if not routines or not bare(words):
         return None
     if routine := named(words, routines):
         return routine
-    wanted = lexicon.embed(bare(words))
+    wanted = context.lexicon.embed(bare(words))
 
     def likeness(routine: Routine) -> float:
-        steps = ", ".join(step.request for step in routine.saved_steps)
-        return max(float(wanted @ lexicon.embed(text)) for text in (bare(routine.name), steps))
+        steps = ", ".join(step.words for step in routine.steps)
+        return max(float(wanted @ context.lexicon.embed(text)) for text in (bare(routine.name), steps))
 
     best, *others = sorted(routines, key=likeness, reverse=True)
     return (

@@ -4,7 +4,7 @@ import re
 
 from bimac.language import Text
 from bimac.parsing.words import fold
-from bimac.skills.context import Context
+from bimac.skills.skill import Context
 
 CANNOT_VOUCH = Text(
     "I can't tell from a photo whether something is safe to eat or take. "

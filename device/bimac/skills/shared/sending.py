@@ -3,10 +3,9 @@
 from bimac.errors import StoreError
 from bimac.language import Text
 from bimac.services.delivery import HOURS_TO_WAIT, Delivery
-from bimac.skills.context import Context
 from bimac.skills.shared.phone import hand_off
 from bimac.skills.shared.recipients import Addressee
-from bimac.skills.skill import Args, Outcome, Result
+from bimac.skills.skill import Args, Context, Outcome, Result
 from bimac.store.outbox import Channel, Message, State
 from bimac.store.records import LinkKind
 
@@ -33,20 +32,20 @@ def content(args: Args, argument: str, context: Context) -> str:
 def send(
     context: Context, channel: Channel, to: Addressee, subject: str, body: str, photo: bytes | None
 ) -> Result:
-    outbox = context.store.outbox
+    outbox, delivery = context.store.outbox, Delivery(context.store, context.settings)
     key = outbox.add(channel, to.name, to.address, subject, body, photo)
     try:
-        message = Delivery(context.store, context.settings).deliver(key)
+        message = delivery.deliver(key)
         if message and message.state in (State.FAILED, State.UNKNOWN):
             outbox.mark_told(key)
     except StoreError:
         message = None
     if message is None:
-        return Result(Outcome.UNKNOWN, LOST_TRACK, message=key)
+        return Result(Outcome.UNKNOWN, LOST_TRACK)
     reply = news_of(message)
     if message.state is State.QUEUED and not context.store.is_running("sender"):
         reply += Text("Nothing retries it until bimac is next run.", "要等下次运行bimac时才会重试。")
-    return Result(OUTCOMES[message.state], reply, message=key)
+    return Result(OUTCOMES[message.state], reply, made=(outbox.name, message.id))
 
 
 def news_of(message: Message) -> Text:
@@ -80,4 +79,4 @@ def draft(
             f"{to.name} isn't in my contacts, so add the recipient there.",
             f"联系人里没有{to.name}，请在手机上填写收件人。",
         )
-    return Result(Outcome.HANDED_OFF, reply + hand_off(context, kind, str(to), url, detail, photo), link=url)
+    return hand_off(context, reply, kind, str(to), url, detail, photo)

@@ -1,13 +1,12 @@
 """No shop lets an individual order through an API, so the owner gets a link and pays there."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 from urllib.parse import quote, urlsplit
 
-from bimac.language import Language, Text
-from bimac.skills.context import Context
+from bimac.language import NOTHING, Language, Text
 from bimac.skills.shared.phone import hand_off
-from bimac.skills.skill import Args, Outcome, Proposal, Result, sentence
+from bimac.skills.skill import Args, Context, Proposal, Result, sentence
 
 Aisle = Literal["goods", "groceries", "meals"]
 
@@ -61,16 +60,20 @@ def propose_link(
     url = shop.template.replace("{query}", quote(query, safe=""))
     name = context.local(thing) if argument in context.seen else thing
     title = Text(f"{shop.name.en}: {name}", f"{shop.name.zh}：{name}")
-    detail = detail or Text("", "")
+    detail = detail or NOTHING
 
     def carry_out() -> Result:
         reply = Text(
             "Link sent to the phone page. Nothing is bought until you pay there.",
             "链接已发到手机页面。你在手机上付款后才会购买。",
         )
-        reply += hand_off(context, "shop", title[context.language], url, detail[context.language])
-        content = (Text(sentence(title.en), sentence(title.zh, "。")) + detail)[context.language]
-        return Result(Outcome.HANDED_OFF, reply, link=url, content=content)
+        result = hand_off(context, reply, "shop", title[context.language], url, detail[context.language])
+        # It may be passed on as the owner's own words, so it must not sound like an order.
+        found = Text(
+            f"I have a link to {name} on {shop.name.en}, but have not ordered yet.",
+            f"我有了{shop.name.zh}上{name}的链接，还没有下单。",
+        )
+        return replace(result, content=(found + detail)[context.language])
 
     read_back = Text(sentence(f"A link to {name} on {shop.name.en}"), f"{shop.name.zh}上{name}的链接。")
     return Proposal(read_back + detail, carry_out)

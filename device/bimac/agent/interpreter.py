@@ -1,0 +1,123 @@
+"""From words to steps: the model decides, and each skill then has its say with what only it can know."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import islice
+
+from bimac.agent.deciding.decider import Decider
+from bimac.agent.deciding.planner import Planner
+from bimac.agent.exchange import Exchange
+from bimac.agent.home import Home
+from bimac.agent.look_again import Camera
+from bimac.agent.passing import with_result
+from bimac.agent.proposing import Proposer
+from bimac.errors import StoreError
+from bimac.hardware.outputs import Outputs
+from bimac.models.engine import Engine
+from bimac.skills import with_role
+from bimac.skills.skill import Context, Role, Skill
+from bimac.step import Arg, Source, Step
+from bimac.store.routines import MOST_STEPS
+
+
+@dataclass
+class Interpreter:
+    engine: Engine
+    home: Home
+    outputs: Outputs
+    camera: Camera | None = None
+    """Only the daemon has one."""
+
+    @cached_property
+    def planner(self) -> Planner:
+        return Planner(Decider(self.engine))
+
+    @property
+    def skills(self) -> Mapping[str, Skill]:
+        return self.planner.decider.skills
+
+    def learn_skills(self) -> None:
+        """It costs nothing unless a file has changed."""
+        self.planner.decider.teach(self.home.skills.current().with_built_in)
+
+    def plan(self, exchange: Exchange, words: str) -> list[Step]:
+        steps = [self._claimed(exchange, step) for step in self.planner.plan(words, exchange.sight)]
+        return [with_result(steps, index, self.skills, exchange.language) for index in range(len(steps))]
+
+    def needs_no_photo(self, exchange: Exchange, words: str) -> bool:
+        return self.planner.decider.may_ignore_photo(words) and all(
+            self.skills[step.skill].ignores_photo and not step.doubts for step in self.plan(exchange, words)
+        )
+
+    def understand(self, exchange: Exchange, saved: Step) -> list[Step]:
+        """A stored step's words with this request's photo, and with what the owner gave for it since."""
+        if saved.skill:
+            skill = self.skills.get(saved.skill) or with_role(Role.FALLBACK)
+            steps = [self.planner.decider.decide(saved.words, exchange.sight, skill)]
+        else:
+            steps = list(self.planner.plan(saved.words, exchange.sight))
+        # A name alone runs nothing here, or "lights off" could not be a step of the routine so named.
+        return [_with_given(self._claimed(exchange, step, by_name=False), saved) for step in steps]
+
+    def describe(self, exchange: Exchange) -> Step:
+        """What a tap asks for: a question with no words."""
+        skill = with_role(Role.QUESTION)
+        return self._claimed(exchange, Step(skill.name, {each.name: Arg("") for each in skill.arguments}))
+
+    def unfolded(self, exchange: Exchange) -> list[Step]:
+        def unfold(step: Step) -> Iterable[Step]:
+            if step.is_unfolded or not (hook := self.skills[step.skill].unfold):
+                return [step]
+            return hook(self._context(exchange, step), partial(self.understand, exchange))
+
+        with suppress(StoreError):  # The step itself will say so.
+            # Past the limit, the plan is refused whatever else it holds.
+            return list(islice((each for step in exchange.steps for each in unfold(step)), 4 * MOST_STEPS))
+        return exchange.steps
+
+    def proposer(self, exchange: Exchange) -> Proposer:
+        gone = {
+            step.skill: with_role(Role.FALLBACK) for step in exchange.steps
+        }  # An owner may delete a skill.
+        return Proposer(exchange, gone | {**self.skills}, self._context(exchange, exchange.steps[0]))
+
+    def _claimed(self, exchange: Exchange, step: Step, by_name: bool = True) -> Step:
+        context, understand = self._context(exchange, step), partial(self.understand, exchange)
+        # A routine's name comes before anything else that the same words could mean.
+        for skill in sorted(self.skills.values(), key=lambda skill: not skill.unfold):
+            with suppress(StoreError):
+                if (
+                    skill.claim
+                    and (by_name or not skill.unfold)
+                    and (claimed := skill.claim(context, understand))
+                ):
+                    return claimed
+        return step
+
+    def _context(self, exchange: Exchange, step: Step) -> Context:
+        return Context(
+            step,
+            exchange.language,
+            exchange.scene,
+            self.engine.lexicon,
+            self.home.settings,
+            self.home.store,
+            self.outputs,
+            in_daemon=self.camera is not None,
+            last_reply=exchange.last_reply,
+            steps_that_worked=exchange.steps_that_worked,
+        )
+
+
+def _with_given(step: Step, saved: Step) -> Step:
+    """What the owner gave outlasts an edit of the words, unless the edit brought another value for it."""
+
+    def is_new(arg: Arg) -> bool:
+        return bool(saved.edited_from and arg.quote) and arg.quote not in saved.edited_from
+
+    given = saved.args_from(Source.GIVEN)
+    return step.with_args(
+        {name: given[name] for name, arg in step.args.items() if name in given and not is_new(arg)}
+    )

@@ -1,0 +1,70 @@
+"""What the daemon is waiting for: timers, and a watch."""
+
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from bimac.errors import StoreError
+from bimac.language import Language
+from bimac.step import Step
+from bimac.store import clock
+from bimac.store.database import Database, Table
+
+
+class Countdown(clock.Stamped, frozen=True):
+    seconds: int
+    language: Language
+
+    @property
+    def left(self) -> float:
+        return self.seconds - self.age
+
+
+class Watch(Countdown, frozen=True):
+    condition: str
+    question: str
+    """In English."""
+    expected: bool
+    """The answer that means that the condition holds."""
+    steps: list[Step]
+    """The one that began it, and the one that it holds, if any."""
+    glance: tuple[str, str] | None
+    has_photo: bool
+
+
+Row = TypeVar("Row", bound=Countdown)
+
+
+class Pending(Table[Row]):
+    def __init__(self, database: Database) -> None:
+        super().__init__(database)
+        self._over: set[int] = set()
+
+    def start(self, seconds: int, language: Language, **columns: Any) -> int:
+        return self.insert(**clock.stamp(), seconds=seconds, language=language, **columns)
+
+    def current(self) -> list[Row]:
+        """Oldest first."""
+        rows = self.where()[::-1]
+        for row in rows:
+            if row.id in self._over:
+                self.end(row.id)
+        return [row for row in rows if row.id not in self._over]
+
+    def end(self, row_id: int) -> bool:
+        """It is over even on a full or read-only disk. Returns whether this call struck it off there."""
+        self._over = {*self._over, row_id}
+        with suppress(StoreError):
+            return self.delete(row_id)
+        return False
+
+
+class Timers(Pending[Countdown]):
+    name, row = "timers", Countdown
+
+
+class Watches(Pending[Watch]):
+    name, row, in_json = "watches", Watch, ("steps", "glance")
+
+    def end_all(self) -> bool:
+        """Whether there was one."""
+        return bool([self.end(watch.id) for watch in self.current()])

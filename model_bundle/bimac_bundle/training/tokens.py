@@ -1,0 +1,5 @@
+"""The skills that training gives a functional token, in the order of their numbers."""
+
+from bimac.skills import SKILLS
+
+TRAINED = {name: skill for name, skill in SKILLS.items() if skill.token is not None}

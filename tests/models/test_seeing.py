@@ -1,0 +1,81 @@
+"""Reading, codes, and photos that are not at their best."""
+
+import random
+
+import numpy as np
+import pytest
+import zxingcpp
+from PIL import Image
+
+from bimac.agent.look_again import holds
+from bimac.media.codes import read_codes
+from bimac.media.legibility import touched_up
+from bimac.models.scene import see
+from bimac.skills.read_text import in_words, writing_in
+from bimac_bundle.evaluation import drawn_text
+from bimac_bundle.evaluation.spoiling import dim
+from support import require_program
+
+
+def code(text, kind=zxingcpp.BarcodeFormat.QRCode):
+    return Image.fromarray(np.asarray(zxingcpp.create_barcode(text, kind).to_image(scale=6))).convert("RGB")
+
+
+@pytest.fixture
+def font():
+    if not drawn_text.FONT.exists():
+        pytest.skip("fonts-noto-cjk is not installed")
+
+
+@pytest.mark.parametrize(
+    ("picture", "said"),
+    [
+        (
+            code("4006381333931", zxingcpp.BarcodeFormat.EAN13),
+            "The code's number is 4 0 0 6 3 8 1 3 3 3 9 3 1.",
+        ),
+        (code("https://bank.example@evil.example/pay?x=1"), "The code is a link to evil.example."),
+        (code("Table 12 桌"), "The code says, Table 12 桌."),
+        (code("WIFI:S:Home;P:hunter2;;"), "There is a code with a password in it, which I won't say."),
+    ],
+)
+def test_a_code_is_spoken(picture, said):
+    assert in_words(read_codes(picture)).en == said
+
+
+def test_scanning_a_code_goes_to_read_text(ask, photos, sights, monkeypatch):
+    monkeypatch.setitem(photos, "page", code("Table 12"))
+    assert ask("Scan this QR code", "page").reply == "The code says, Table 12."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The library closes early on Friday. Please return all borrowed books to the front desk before four.",
+        "图书馆本周五提前关门，请在下午四点以前把借阅的图书还到前台。",
+    ],
+)
+def test_a_page_is_read_word_for_word(engine, font, text):
+    require_program("tesseract")
+    read, whole = writing_in(see(engine.vision, drawn_text.page(text, random.Random(0))))
+    assert whole and [*filter(str.isalnum, read)] == [*filter(str.isalnum, text)]
+
+
+def test_chinese_is_never_made_up(engine, font, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    sign, _ = next(drawn_text.signs([Image.new("RGB", (8, 8), "grey")], random.Random(0)))
+    read, _ = writing_in(see(engine.vision, sign))
+    assert not read or read.isascii()
+
+
+def test_only_a_poor_photo_is_touched_up(photos):
+    assert touched_up(photos["coffee"]) is photos["coffee"]
+    brightened = np.asarray(touched_up(dim(photos["coffee"])))
+    assert abs(brightened.mean() - np.asarray(photos["coffee"]).mean()) < 15
+
+
+def test_a_visual_check_tells_yes_from_no(engine, photos):
+    verdicts = [
+        holds(engine.vision, photos[name], "Does this image show a cat?") for name in ("cat", "coffee")
+    ]
+    assert verdicts == [True, False]
