@@ -12,8 +12,10 @@ import numpy as np
 import pytest
 
 from bimac.agent.events import Confirm
+from bimac.errors import StoreError
 from bimac.media.audio import Audio
 from bimac.step import Arg, Source, Step
+from bimac.store.database import Database
 
 ROOT = Path(__file__).parent.parent
 
@@ -64,6 +66,18 @@ def step(skill, words="", **values):
 def add_request(store, words, **columns):
     steps = [step("remember", words, note=words)]
     return store.history.save(0, transcript=words, steps=steps, outcome="done", reply=words, **columns)
+
+
+def read_only(monkeypatch):
+    """The database can be read and not written, as on a full or a failing card."""
+    transaction = Database.transaction
+
+    def refusing(database, *, write=True):
+        if write:
+            raise StoreError("attempt to write a readonly database")
+        return transaction(database, write=False)
+
+    monkeypatch.setattr(Database, "transaction", refusing)
 
 
 def assert_refused(run, *causes):

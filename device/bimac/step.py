@@ -122,6 +122,11 @@ class Step:
     def args_from(self, source: Source) -> dict[str, Arg]:
         return {name: arg for name, arg in self.args.items() if arg.source is source}
 
+    def owners_args(self) -> dict[str, Arg]:
+        """Those that hold whatever is in view and whatever ran before."""
+        said = {name: arg for name, arg in self.args_from(Source.SAID).items() if arg.quote}
+        return said | self.args_from(Source.GIVEN)
+
     def with_args(self, args: Mapping[str, Arg]) -> "Step":
         return replace(self, args={**self.args, **args})
 

@@ -144,3 +144,10 @@ def test_a_joint_leaves_words_on_both_sides(text):
         before, after = parted(words, joint.end)
         assert before in text and after in text and len(before) + len(after) <= len(text)
         assert len(Words.of(before)) and len(Words.of(after))
+
+
+@pytest.mark.parametrize("words", ["it's raining", "that I did"])
+def test_dictated_words_get_no_earlier_answer_added(ask, texts, words):
+    ask("Remember that the key is in the jar")
+    ask(f"Where did I put the key, then text Sam {words}")
+    assert texts() == [words.removeprefix("that ")]

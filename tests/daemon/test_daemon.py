@@ -11,7 +11,7 @@ from bimac.hardware.light import Pattern
 from bimac.store.outbox import State
 from bimac.store.volume import Level
 from scripted import broken
-from support import eventually
+from support import eventually, read_only
 
 
 def test_a_request_is_answered_by_voice_and_light(device):
@@ -226,6 +226,67 @@ def test_no_bell_invites_a_tap_that_would_confirm(device, home):
     eventually(device.bells)
     device.daemon.speech.silence()
     ringing.join(20)
+
+
+def test_a_bell_that_falls_due_in_a_read_back_waits_for_its_answer(device, home):
+    device.sentence_seconds = 0.5
+    device.say("Sam")
+    eventually(lambda: device.speaker.played)
+    home.store.timers.start(0, "en")
+    ringing = device.ring()
+    device.light.wait_for(Pattern.CONFIRM, seconds=20)
+    assert not device.bells()
+    device.tap()
+    eventually(lambda: device.bells() and device.sent == ["Sam"])
+    device.tap()
+    ringing.join(20)
+
+
+def test_a_read_back_puts_off_a_bell_that_is_ringing(device, home):
+    home.store.timers.start(0, "en")
+    device.transcribe = lambda audio, names: eventually(device.bells) or "Sam"
+    device.say("")
+    ringing = device.ring()
+    device.light.wait_for(Pattern.CONFIRM, seconds=20)
+    assert device.bells() == 1
+    device.tap()
+    assert (device.finished().outcome, device.bells(), device.sent) == ("done", 3, ["Sam"])
+    ringing.join(20)
+
+
+def test_a_tap_in_the_last_moment_of_the_cue_is_told_that_it_cancelled(device):
+    play = device.speaker.play
+    device.speaker.play = lambda sound, stop: (
+        sound.seconds == CONFIRM_CUE.seconds and device.tap(),
+        play(sound, stop),
+    )
+    device.say("Sam")
+    assert (device.finished().outcome, device.sent) == ("cancelled", [])
+    eventually(lambda: device.said[-1] == "Cancelled. I didn't do it.")
+
+
+def test_a_tap_for_a_bell_says_so_if_it_cancelled_a_request_too(device, home):
+    tapped = threading.Event()
+    device.transcribe = lambda audio, names: tapped.wait(20) and "Sam"
+    device.say("")
+    home.store.timers.start(0, "en")
+    device.ring()
+    eventually(device.bells)
+    device.tap()
+    time.sleep(0.1)
+    tapped.set()
+    eventually(lambda: device.said[-1] == "Cancelled. I didn't do it.")
+
+
+def test_a_timer_rings_once_on_a_disk_that_cannot_be_written(device, home, monkeypatch):
+    device.speaker.play = lambda sound, stop: device.speaker.played.append(sound)
+    home.store.timers.start(0, "en")
+    with monkeypatch.context() as patch:
+        read_only(patch)
+        for _ in range(3):
+            device.daemon.attend()
+    device.daemon.attend()
+    assert (device.bells(), home.store.timers.where()) == (3, [])
 
 
 def test_a_timer_outlasts_a_dead_speaker(device, home):

@@ -5,16 +5,22 @@ import socket
 import subprocess
 import sys
 import tempfile
+import time
+from contextlib import ExitStack
 from dataclasses import replace
+from urllib.error import URLError
 from urllib.request import urlopen
 
 import pytest
 
 from bimac.agent.exchange import Exchange
+from bimac.agent.home import Home
+from bimac.cli import run
 from bimac.daemon import service
 from bimac.language import NOTHING
 from bimac.skills.skill import Outcome, Result
-from support import ROOT, bimac_command, require_program, step
+from scripted import Device
+from support import ROOT, assert_refused, bimac_command, eventually, require_program, run_bimac, step
 
 UNIT = ROOT / "systemd/bimac.service"
 
@@ -104,3 +110,31 @@ def test_the_unit_is_sandboxed():
     command = ["systemd-analyze", "security", "--offline=yes", "--threshold=30", UNIT]
     verdict = subprocess.run(command, capture_output=True, text=True)
     assert verdict.returncode == 0, verdict.stdout
+
+
+@pytest.mark.parametrize("obstacle", ["settings", "bimac page"])
+def test_the_page_and_the_outbox_come_up_once_they_can(assistant, home, monkeypatch, obstacle):
+    monkeypatch.setattr(run, "RECONNECT_SECONDS", 0.05)
+    settings, port = home.settings.path.read_text(), home.settings.load().page_port
+    with ExitStack() as other:
+        if obstacle == "settings":
+            home.settings.path.write_text("broken")
+            other.callback(home.settings.path.write_text, settings)
+        else:
+            other.enter_context(Home(home.folder).store.job("sender"))
+            other.enter_context(Home(home.folder).store.job("page server"))
+        with run.assembled(assistant, Device(home).peripherals, lambda exchange: None):
+            with pytest.raises(URLError):
+                urlopen(f"http://127.0.0.1:{port}/", timeout=30)
+            other.close()
+            eventually(lambda: home.store.is_running("sender") and home.store.is_running("page server"))
+            time.sleep(0.2)
+            with urlopen(f"http://127.0.0.1:{port}/", timeout=30) as page:
+                assert page.url.endswith("/pair")
+
+
+def test_a_second_daemon_stops_before_it_moves_a_pin(home):
+    home.settings.change({"outputs.pump": {"pin": 6}})
+    with home.store.job("daemon"):
+        assert_refused(run_bimac("run"), "another bimac is already the daemon")
+    assert not (home.folder / "outputs.json").exists()

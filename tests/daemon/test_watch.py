@@ -1,16 +1,20 @@
 import threading
 import time
+from contextlib import contextmanager
 
 import pytest
 from hypothesis import given, strategies as st
 
+from bimac.agent.home import Home
 from bimac.daemon import machine
 from bimac.daemon.replay import replay
-from bimac.hardware.camera import ScriptedCamera
+from bimac.hardware.camera import FakeCamera, ScriptedCamera
 from bimac.hardware.light import Pattern
 from bimac.skills.shared.conditions import question_about
+from bimac.store import clock
+from bimac.store.contacts import Contact
 from scripted import NO, YES, Device, broken
-from support import eventually
+from support import eventually, read_only, tone
 
 SEEN = "I see it now: the cat is on the sofa."
 
@@ -140,3 +144,120 @@ def test_a_condition_becomes_a_question(engine, condition, question):
 def test_any_condition_gives_a_question_or_none(engine, condition):
     asked = question_about(condition, engine.lexicon.translate)
     assert asked is None or asked[0].endswith("?")
+
+
+TEXT = "send_text_message", {"message_content": "hi", "phone_number": "5550104477"}
+PUMP = "set_output", {"output": "pump", "state": "on", "seconds": "", "angle": ""}
+
+
+@pytest.fixture
+def holding(home, hurried):
+    """A device whose watch holds a confirmed step."""
+
+    @contextmanager
+    def holding(held):
+        with Device(home, camera=FakeCamera(NO)) as device:
+            device.calls = {"watch": ("watch", {"condition": "the door opens"}), "act": held}
+            device.reach_confirmation("watch, then act")
+            device.tap()
+            assert device.finished().outcome == "done"
+            yield device
+
+    return holding
+
+
+def test_a_wipe_ends_the_watch_and_the_conversation(holding, gateway, phone):
+    with holding(TEXT) as device:
+        phone.submit("/wipe", sure="on")
+        device.camera.photo = YES
+        device.light.wait_for(Pattern.READY, seconds=20)
+        device.say("repeat")
+        assert (device.finished().reply, gateway.texts) == ("I haven't said anything yet.", {})
+
+
+def test_a_step_is_not_run_if_it_is_no_longer_what_was_confirmed(holding, gateway, home):
+    home.store.contacts.add_all([Contact("Sam", "", "phone", "5550104477")])
+    with holding(("send_text_message", TEXT[1] | {"phone_number": "Sam"})) as device:
+        home.store.contacts.update(1, address="5550109999")
+        device.camera.photo = YES
+        assert "changed since you confirmed it" in device.finished().reply
+    assert gateway.texts == {}
+
+
+@pytest.mark.parametrize(
+    ("seconds", "reply"), [("", "on for up to 5 seconds."), (60, "The limit for the pump is 5 seconds.")]
+)
+def test_a_held_output_keeps_to_the_limit_as_it_is_when_it_runs(holding, home, pins, seconds, reply):
+    home.settings.change({"outputs.pump": {"pin": 6}})
+    with holding(("set_output", PUMP[1] | {"seconds": seconds})) as device:
+        home.settings.change({"outputs.pump": {"pin": 6, "max_seconds": 5}})
+        device.camera.photo = YES
+        assert reply in device.finished().reply
+        assert pins.pin(6).state == (not seconds)
+
+
+@pytest.mark.parametrize("trouble", ["settings", "disk"])
+def test_stopping_always_works(holding, home, gateway, pins, monkeypatch, trouble):
+    home.settings.change({"outputs.pump": {"pin": 6, "allowed": True}})
+    with holding(TEXT) as device:
+        device.calls |= {"pump on": PUMP, "pump off": ("set_output", PUMP[1] | {"state": "off"})}
+        device.say("pump on")
+        assert (device.finished().outcome, pins.pin(6).state) == ("done", 1)
+        home.settings.path.write_text("broken") if trouble == "settings" else read_only(monkeypatch)
+        for words in ("pump off", "stop_watching"):
+            device.say(words)
+            assert device.finished().outcome == "done"
+        device.camera.photo = YES
+        device.light.wait_for(Pattern.READY, seconds=20)
+        assert (pins.pin(6).state, gateway.texts, device.daemon.watcher.watch) == (0, {}, None)
+
+
+def test_broken_settings_start_nothing(holding, home, pins):
+    home.settings.change({"outputs.pump": {"pin": 6}})
+    with holding(PUMP) as device:
+        home.settings.path.write_text("broken")
+        device.camera.photo = YES
+        assert "My settings have an error" in device.finished().reply
+        assert not pins.pin(6).state
+
+
+def test_the_command_stops_a_watch_whatever_the_settings(holding, ask, home):
+    with holding(TEXT) as device:
+        home.settings.path.write_text("broken")
+        assert ask("Stop watching").reply == "I've stopped watching."
+        device.light.wait_for(Pattern.READY, seconds=20)
+
+
+@pytest.mark.parametrize("reboots", [False, True])
+def test_after_a_restart_it_resumes_or_says_that_it_has_ended(holding, home, gateway, monkeypatch, reboots):
+    with holding(TEXT):
+        pass
+    if reboots:
+        monkeypatch.setattr(clock, "boot_id", lambda: "another boot")
+    with Device(Home(home.folder), camera=FakeCamera(YES)) as device:
+        assert device.finished().outcome == ("failed" if reboots else "done")
+        eventually(lambda: len(device.said) == 2 - reboots)
+    ended = "I've stopped watching for this: the door opens. I was restarted. Not done: act."
+    assert device.said[0] == (ended if reboots else "I'm still watching for this: the door opens.")
+    assert gateway.bodies() == ["hi"] * (not reboots)
+
+
+def test_a_replay_leaves_the_daemons_watch_alone(holding, home, gateway):
+    with holding(TEXT):
+        pass
+    device = Device(home)
+    replay(device.assistant, [YES] * 5, tone(0.3))
+    assert (len(home.store.watches.current()), gateway.texts) == (1, {})
+
+
+def test_one_tap_stops_a_timer_and_a_watch_that_speak_together(device, watching, home):
+    watching(NO)
+    device.sentence_seconds, device.camera.capture = 60, lambda: YES
+    eventually(lambda: device.speaker.played[-1].seconds == 60)
+    home.store.timers.start(0, "en")
+    ringing = device.ring()
+    time.sleep(0.2)
+    device.tap()
+    ringing.join(5)
+    assert not ringing.is_alive() and device.bells() == 0
+    device.light.wait_for(Pattern.READY, seconds=5)

@@ -1,8 +1,12 @@
+import html
+import re
+
 import pytest
 
 from bimac.agent.assistant import Assistant
 from bimac.agent.home import Home
 from bimac.daemon.replay import replay
+from bimac.step import Arg, Source, Step
 from support import step
 
 STEPS = [
@@ -50,7 +54,8 @@ def test_other_words_run_nothing(ask, home, breakfast, words):
 def test_it_can_be_a_step_of_a_plan_that_is_saved_in_turn(ask, home, breakfast):
     ask("Run my breakfast routine and then tell me the time", "cat")
     ask("Save that as morning")
-    assert home.store.routines.where()[0].steps == [*STEPS, step("tell_time", "tell me the time")]
+    saved = [step(each.skill, each.words) for each in home.store.routines.where()[0].steps]
+    assert saved == [*STEPS, step("tell_time", "tell me the time")]
 
 
 def test_only_what_worked_is_saved_and_a_correction_with_it(ask, home):
@@ -64,7 +69,7 @@ def test_only_what_worked_is_saved_and_a_correction_with_it(ask, home):
 def test_an_earlier_result_is_not_saved_as_the_owners_own_words(ask, home):
     assert ask("What time is it? Then text it to Sam").outcome == "handed_off"
     ask("Save that as clock")
-    assert [each.args for each in home.store.routines.where()[0].steps] == [{}, {}]
+    assert [each.values for each in home.store.routines.where()[0].steps] == [{}, {"phone_number": "Sam"}]
 
 
 def test_replacing_one_needs_a_tap(ask, home, breakfast):
@@ -94,3 +99,43 @@ def test_it_is_edited_and_deleted_on_the_page(ask, home, breakfast, phone):
     assert phone.get("/").text.count("set_timer(") == 2
     phone.post("/routines/1/delete", data=form)
     assert [routine.name for routine in home.store.routines.where()] == ["walk the dog"]
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [(("now", "soon"), ("I'm leaving soon", "Susan")), (("Susan", "Ana"), ("I'm leaving now", "Ana"))],
+)
+def test_an_edit_on_the_page_keeps_a_correction(ask, home, phone, edit, message):
+    for words in ("Text Mum I'm leaving now", "No, to Susan", "Save that as leaving"):
+        ask(words)
+    (line,) = re.findall("<textarea.*?>(.*)</textarea>", html.unescape(phone.get("/routines").text))
+    phone.submit("/routines/1", name="leaving", steps=line.replace(*edit))
+    assert tuple(ask("Run my leaving routine").steps[1]["args"].values()) == message
+
+
+@pytest.mark.parametrize(("edit", "recipient"), [(("now", "soon"), "Susan"), (("Mum", "Ana"), "Ana")])
+def test_so_does_one_whose_words_do_not_show_it(ask, home, phone, edit, recipient):
+    saved = Step(
+        "send_text_message", {"phone_number": Arg("Susan", Source.GIVEN)}, "Text Mum I'm leaving now"
+    )
+    home.store.routines.save("leaving", [saved])
+    phone.submit("/routines/1", name="leaving", steps=saved.words.replace(*edit))
+    assert ask("Run my leaving routine").steps[1]["args"]["phone_number"] == recipient
+
+
+@pytest.mark.parametrize(
+    "line", ["Run my eggs routine", "Please run the eggs routine and then tell me the time", "执行eggs流程"]
+)
+def test_a_caller_follows_a_routine_that_is_renamed(ask, home, phone, line):
+    home.store.routines.save("eggs", STEPS[:1])
+    home.store.routines.save("morning", [step("", line)])
+    for name in ("yolk", "zebra"):
+        phone.submit("/routines/1", name=name, steps=STEPS[0].words)
+    assert ask("Run my morning routine").reply.startswith("Running morning. Running zebra.")
+    assert [timer.seconds for timer in home.store.timers.where()] == [240]
+
+
+def test_a_caller_never_takes_itself_for_one_that_is_gone(ask, home):
+    home.store.routines.save("morning", [STEPS[0], step("", "Run my eggs routine")])
+    assert "I have no routine like eggs." in ask("Run my morning routine").reply
+    assert home.store.timers.where() == []

@@ -111,6 +111,16 @@ def test_a_code_alone_joins_nothing(showing_a_code, helper, monkeypatch):
     assert (showing_a_code.finished().outcome, helper.saved()) == ("cancelled", [])
 
 
+@pytest.mark.parametrize(
+    "request_", ["Read this to me", "What is this?", "Remember that the router is in the hall"]
+)
+def test_a_photo_of_a_code_is_not_kept_by_the_way(ask, home, photos, showing_a_code, monkeypatch, request_):
+    monkeypatch.setitem(photos, "coffee", showing_a_code.camera.photo)
+    assert "swordfish" not in ask(request_, "coffee").reply
+    rows = home.store.history.where() + home.store.notes.where()
+    assert rows and not any(row.has_photo for row in rows)
+
+
 def test_it_says_its_address_or_that_it_has_none(device, home, monkeypatch):
     addresses = {"lo": "127.0.0.1", "docker0": "172.17.0.1", "wlan0": "192.168.1.20"}
     monkeypatch.setattr(psutil, "net_if_stats", lambda: dict.fromkeys(addresses, SimpleNamespace(isup=True)))

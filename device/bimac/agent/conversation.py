@@ -5,6 +5,7 @@ import time
 from collections import deque
 from contextlib import suppress
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 from bimac.agent.exchange import Exchange
@@ -26,15 +27,12 @@ class Conversation:
 
     def recent(self) -> list[Exchange]:
         """Newest first."""
-        in_hand = {each.id: each for each in self._in_hand}
-        try:
+        exchanges = list(reversed(self._in_hand))
+        with suppress(StoreError):
+            in_hand = {each.id: each for each in exchanges}
             stored = [in_hand.get(row.id) or _exchange(row) for row in self._history.where(limit=MEMORY_ROWS)]
-            exchanges = stored + [each for each in self._in_hand if not each.id]
-        except StoreError:
-            exchanges = list(self._in_hand)
-        return sorted(
-            (each for each in exchanges if each.age < MEMORY_SECONDS), key=lambda each: -each.touched_at
-        )
+            exchanges = [*takewhile(lambda each: not each.id, exchanges), *stored]
+        return [each for each in exchanges if each.age < MEMORY_SECONDS]
 
     def scene_of(self, earlier: Exchange) -> Scene | None:
         with suppress(StoreError):

@@ -1,6 +1,7 @@
 """What a correction may mean for a stored step. A reading changes the words that it names, and no others."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -197,3 +198,19 @@ class Correction:
             elif isinstance(argument, Choice) and is_new_thing and "" not in argument.options:
                 args[argument.name] = self.pointed.args[argument.name]  # A category follows from the thing.
         return replace(step.with_args(args), words=words, correction=self.words, doubts=(), replaces=step)
+
+
+def after_edit(old: Step, new: Step, skill: Skill) -> Step:
+    """`new` is what the model makes of a routine's line that was edited. What the edit left alone is kept."""
+    for argument in skill.arguments:
+        is_free = isinstance(argument, Recipient) or argument.name == dictation(skill.arguments)
+        if is_free and (quote := old.args[argument.name].quote):
+            head, _, tail = map(re.escape, old.words.partition(quote))
+            if edit := re.fullmatch(f"{head}(.+){tail}", new.words):
+                return replace(old, words=new.words).with_args(
+                    {argument.name: Arg(edit[1], Source.SAID, edit[1])}
+                )
+    given = old.args_from(Source.GIVEN)
+    return new.with_args(
+        {name: arg for name, arg in given.items() if not arg.quote and new.args[name].quote in old.words}
+    )

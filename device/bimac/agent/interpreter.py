@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
 
+from bimac.agent.corrections import after_edit
 from bimac.agent.deciding.decider import Decider
 from bimac.agent.deciding.planner import Planner
 from bimac.agent.exchange import Exchange
@@ -18,7 +19,7 @@ from bimac.hardware.outputs import Outputs
 from bimac.models.engine import Engine
 from bimac.skills import with_role
 from bimac.skills.skill import Context, Role, Skill
-from bimac.step import Arg, Source, Step
+from bimac.step import Arg, Step
 from bimac.store.routines import MOST_STEPS
 
 
@@ -52,14 +53,23 @@ class Interpreter:
         )
 
     def understand(self, exchange: Exchange, saved: Step) -> list[Step]:
-        """A stored step's words with this request's photo, and with what the owner gave for it since."""
+        """A stored step with this request's photo. What the owner said or gave for it stays as it was."""
+        skill = self.skills.get(saved.skill) or with_role(Role.FALLBACK)
+        steps = (
+            []
+            if saved.skill and not saved.edited_from
+            else list(self.planner.plan(saved.words, exchange.sight))
+        )
         if saved.skill:
-            skill = self.skills.get(saved.skill) or with_role(Role.FALLBACK)
-            steps = [self.planner.decider.decide(saved.words, exchange.sight, skill)]
-        else:
-            steps = list(self.planner.plan(saved.words, exchange.sight))
+            step = self.planner.decider.decide(saved.edited_from or saved.words, exchange.sight, skill)
+            step = step.with_args(
+                {name: arg for name, arg in saved.owners_args().items() if name in step.args}
+            )
+            steps = [
+                after_edit(step, each, skill) if each.skill == step.skill else each for each in steps
+            ] or [step]
         # A name alone runs nothing here, or "lights off" could not be a step of the routine so named.
-        return [_with_given(self._claimed(exchange, step, by_name=False), saved) for step in steps]
+        return [self._claimed(exchange, step, by_name=False) for step in steps]
 
     def describe(self, exchange: Exchange) -> Step:
         """What a tap asks for: a question with no words."""
@@ -109,15 +119,3 @@ class Interpreter:
             last_reply=exchange.last_reply,
             steps_that_worked=exchange.steps_that_worked,
         )
-
-
-def _with_given(step: Step, saved: Step) -> Step:
-    """What the owner gave outlasts an edit of the words, unless the edit brought another value for it."""
-
-    def is_new(arg: Arg) -> bool:
-        return bool(saved.edited_from and arg.quote) and arg.quote not in saved.edited_from
-
-    given = saved.args_from(Source.GIVEN)
-    return step.with_args(
-        {name: given[name] for name, arg in step.args.items() if name in given and not is_new(arg)}
-    )

@@ -1,5 +1,6 @@
 """Editing a routine: its name, and its steps as lines of words."""
 
+from dataclasses import replace
 from difflib import get_close_matches
 
 from flask import Blueprint, abort, g, redirect, request
@@ -30,11 +31,9 @@ def edit(row_id: int) -> Response:
 
 
 def _step_for(line: str, old: list[Step], lines: list[str]) -> Step:
-    """A changed line is understood afresh, but keeps what the owner gave aloud and the words do not show."""
-    if unchanged := next((step for step in old if step.words == line), None):
-        return unchanged
-    gone = {step.words: step for step in old if step.words not in lines}
-    for was in get_close_matches(line, gone, 1):
-        unshown = {name: arg for name, arg in gone[was].args.items() if not (arg.quote and arg.quote in was)}
-        return Step("", unshown, line, edited_from=gone[was].edited_from or was)
+    """A line that is much like one that has gone is that step, edited."""
+    steps = {step.words: step for step in old if step.words == line or step.words not in lines}
+    for was in get_close_matches(line, steps, 1):
+        step = steps[was]
+        return step if was == line else replace(step, words=line, edited_from=step.edited_from or was)
     return Step("", words=line)

@@ -2,7 +2,7 @@ from bimac.language import Text
 from bimac.skills.shared.routines import ask_for_name, named
 from bimac.skills.signature import Said
 from bimac.skills.skill import Args, Context, Proposal, Response, Result, Role, Skill, done, failed
-from bimac.step import Source, Step
+from bimac.step import Step
 from bimac.store.routines import LONGEST_NAME
 
 NOTHING_TO_SAVE = failed(
@@ -19,7 +19,7 @@ def act(args: Args, context: Context) -> Response:
         return ask_for_name(Text("What shall I call it?", "给它起个什么名字？"))
     if len(name) > LONGEST_NAME:
         return failed("That name is too long.", "这个名字太长了。")
-    saved = [Step(step.skill, step.args_from(Source.GIVEN), step.words) for step in steps]
+    saved = [Step(step.skill, step.owners_args(), step.words) for step in steps]
     old = named(name, routines.where())
 
     def save() -> Result:

@@ -16,7 +16,7 @@ class Routine(Struct, frozen=True):
     at: float
     name: str
     steps: list[Step]
-    """With only the arguments that the owner gave, so that "this" means whatever is in view when it runs."""
+    """With only the owner's own arguments, so that "this" means whatever is in view when it runs."""
     former_names: list[str]
     """Another routine may still call it by one of these."""
 
