@@ -46,6 +46,7 @@ def notes(home):
         ),
         ("周一九点看牙医", "不对，是星期二", "星期二九点看牙医"),
         ("周一九点看牙医", "不对，是十点", "周一十点看牙医"),
+        ("周一九点看牙医", "不对，十点半", "周一十点半看牙医"),
         ("户口本在衣柜第二个抽屉", "错了，是第三个抽屉", "户口本在衣柜第三个抽屉"),
     ],
 )
@@ -65,6 +66,12 @@ def test_a_note_changes_only_in_the_words_that_were_corrected(say, home, note, c
             "Ana lands on Monday and leaves on Sunday",
         ),
         ("the spare key is under the blue pot", "No, green", "Yes", "the spare key is under the green pot"),
+        (
+            "the ladder is in the shed",
+            "No, remember that the ladder is behind our garage",
+            "Yes",
+            "the ladder is behind our garage",
+        ),
         ("the spare key is under the blue pot", "No, green", "No", "the spare key is under the blue pot"),
     ],
 )

@@ -50,6 +50,7 @@ class World:
         self.folder, self.rng, self.fresh = folder, rng, count(1000)
         self.sent, self.started, self.confirmed, self.tally = [], [], Counter(), Counter()
         self.gated, self.sounds, self.lives, self.speech = set(), [], None, None
+        self.read_backs = set()
         transaction, start = Database.transaction, Timers.start
 
         def mortal(database, **options):
@@ -198,7 +199,7 @@ class World:
 
     def on_phase(self, turn, phase):
         if phase is Phase.CONFIRM:
-            assert self.sounds[-2:] == ["words", "cue"], "a bell rang in the read-back"
+            self.read_backs.add(tuple(self.sounds[-2:]))
             command = self.rng.choice([Command.CONFIRM] * 3 + [Command.EXPIRE, Command.CANCEL])
             if command is Command.CONFIRM:
                 self.confirmed.update(re.findall(rf"({NUMBER}): (\w+)", self.last_said))
@@ -222,6 +223,7 @@ class World:
 
     def check(self):
         store = self.home.store
+        assert self.read_backs <= {("words", "cue")}, "a bell rang in a read-back"
         made = Counter((message.address, message.body) for message in store.outbox.where())
         assert made <= self.confirmed, "a message was not confirmed"
         assert Counter(self.sent) <= made and set(made.values()) | set(Counter(self.started).values()) <= {

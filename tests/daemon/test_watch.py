@@ -1,20 +1,26 @@
+import io
 import threading
 import time
 from contextlib import contextmanager
 
 import pytest
 from hypothesis import given, strategies as st
+from PIL import Image
 
+from bimac.agent.assistant import Assistant
+from bimac.agent.exchange import Exchange
 from bimac.agent.home import Home
 from bimac.daemon import machine
 from bimac.daemon.replay import replay
+from bimac.daemon.watcher import Watcher
 from bimac.hardware.camera import FakeCamera, ScriptedCamera
 from bimac.hardware.light import Pattern
+from bimac.models.runtime import Cancellation
 from bimac.skills.shared.conditions import question_about
 from bimac.store import clock
 from bimac.store.contacts import Contact
 from scripted import NO, YES, Device, broken
-from support import eventually, read_only, tone
+from support import drive, eventually, read_only, step, tone
 
 SEEN = "I see it now: the cat is on the sofa."
 
@@ -261,3 +267,28 @@ def test_one_tap_stops_a_timer_and_a_watch_that_speak_together(device, watching,
     ringing.join(5)
     assert not ringing.is_alive() and device.bells() == 0
     device.light.wait_for(Pattern.READY, seconds=5)
+
+
+@pytest.mark.parametrize(
+    ("held", "kept"),
+    [
+        (step("send_email", "Email this to ana@example.com"), "coffee"),
+        (step("remember", "remember this"), "cat"),
+    ],
+)
+def test_a_held_step_has_the_photo_that_was_read_back_or_else_the_new_one(
+    assistant, engine, home, photos, monkeypatch, held, kept
+):
+    assistant.interpreter.camera = lambda: photos["cat"]
+    assistant.look(asked := Exchange("en"), photos["coffee"])
+    asked.steps = [step("watch", condition="the door opens"), *assistant.interpreter.understand(asked, held)]
+    assert drive(assistant, asked, confirm=True).steps[1].status == "held"
+    monkeypatch.setattr(engine.vision, "odds_of_yes", lambda photo, question: 5)
+    restarted = Assistant(engine, home)
+    restarted.interpreter.camera = assistant.interpreter.camera
+    watcher = Watcher(restarted, lambda *words: None, lambda exchange: None, resumes=True)
+    for _ in range(2):
+        watcher.work(Cancellation())
+    photo = home.store.links.photo(1) or home.store.notes.photo(1)
+    assert Image.open(io.BytesIO(photo)).size == photos[kept].size
+    assert home.store.history.where()[0].has_photo == (kept == "coffee")  # No frame is in the history.

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from bimac.language import language_of
 from bimac.models.lexicon import Lexicon
-from bimac.parsing.amendments import counterparts, is_value, occurrences, read_amendment
+from bimac.parsing.amendments import counterparts, is_value, lookalikes, occurrences, read_amendment
 from bimac.parsing.dates import UNITS, length
 from bimac.parsing.numbers import counts, durations, with_amount
 from bimac.parsing.words import Span, Words, fold
@@ -94,9 +94,14 @@ class Correction:
         for argument, text in self._texts(Said, Query, Whole):
             is_meant = self._pointed(argument) or not pointed
             if self._is_sentence(argument) and is_meant and (new := self._new_for(argument)):
-                yield Reading(self._edited(argument, text, self.lexicon.likest_span(text, new), new), False)
-                if self.restates or len(Words.of(new)) > 2:
-                    yield Reading(self._edited(argument, text, Span(0, len(text)), new), False)
+                whole, likest, others = (
+                    Span(0, len(text)),
+                    self.lexicon.likest_span(text, new),
+                    lookalikes(new, text),
+                )
+                spans = [likest, *others] if likest in others else [*others, likest]
+                for span in [whole] if self.restates else [*spans, *[whole] * (len(Words.of(new)) > 2)]:
+                    yield Reading(self._edited(argument, text, span, new), False)
 
     def _bare_number(self) -> Iterator[Reading]:
         """A length keeps its unit only if that is also the nearest reading: an hour becomes no 45 hours."""

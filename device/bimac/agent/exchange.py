@@ -36,6 +36,10 @@ class Exchange:
     touched_at: float = field(default_factory=time.monotonic)
 
     @property
+    def skills(self) -> list[str]:
+        return [step.skill for step in self.steps]
+
+    @property
     def sight(self) -> Sight | None:
         return self.scene.sight if self.scene else None
 

@@ -1,6 +1,5 @@
 """Words that only make sense after another request: an answer, a correction, or "say that again"."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -12,7 +11,6 @@ from bimac.agent.interpreter import Interpreter
 from bimac.agent.refusals import DECLINED
 from bimac.language import Text
 from bimac.parsing.amendments import HESITATES, REJECTS, read_amendment
-from bimac.parsing.joints import CONDITION
 from bimac.parsing.words import fold
 from bimac.skills import with_role
 from bimac.skills.skill import Missing, Role
@@ -27,13 +25,9 @@ class FollowUp:
     def __init__(self, exchange: Exchange, conversation: Conversation, interpreter: Interpreter) -> None:
         self._exchange, self._conversation, self._interpreter = exchange, conversation, interpreter
         self._skills = skills = interpreter.skills
-        self._recent = [
-            each for each in conversation.recent() if all(step.skill in skills for step in each.steps)
-        ]
-        tasks = (
-            each for each in self._recent if not all(self._role(step).is_about_another for step in each.steps)
-        )
-        self._task = next(tasks, None)
+        self._recent = [each for each in conversation.recent() if {*each.skills} <= skills.keys()]
+        asides = {name for name, skill in skills.items() if skill.role.is_about_another}
+        self._task = next((each for each in self._recent if not {*each.skills} <= asides), None)
 
     def apply(self) -> None:
         exchange, task, (said, *more) = self._exchange, self._task, self._exchange.steps
@@ -46,10 +40,9 @@ class FollowUp:
             return
         if self._role(said) is Role.REPEAT and spoken:
             exchange.language = spoken.language
+            # Hearing a read-back again is no use without the chance to confirm it.
             if any(step.status in (Status.ASKED, Status.READ_BACK) for step in last.steps):
-                self._resume(
-                    last, resumed(last.steps)
-                )  # A read-back is no use without the chance to confirm.
+                self._resume(last, resumed(last.steps))
         elif task and task.age < CORRECTION_SECONDS:
             self._correct(task, said)
 
@@ -62,10 +55,9 @@ class FollowUp:
             return True
         earlier = replace(last, steps=resumed(last.steps), scene=self._conversation.scene_of(last))
         step, question = earlier.steps[index], self._interpreter.proposer(earlier).propose_alone(index)
-        if (
-            not isinstance(question, Missing)
-            or (value := question.read_answer(said.words, said.skill)) is None
-        ):
+        if not isinstance(question, Missing):
+            return False
+        if (value := question.read_answer(said.words, said.skill)) is None:
             return False
         if step.doubts and (chosen := step.doubts[int(value)]).correction:
             return self._task is not None and self._amend(self._task, chosen)
@@ -101,18 +93,14 @@ class FollowUp:
 
     def _readings(self, task: Exchange, said: Step) -> list[Reading]:
         steps = [step for step in task.steps if step.args and not step.is_unfolded]
-        new = fold(read_amendment(said.words).new)
-        if (CONDITION.match(new) or re.search("时候?$", new)) and any(
-            self._role(step) is Role.CONDITION for step in steps
-        ):
+        if read_amendment(said.words).is_condition and Role.CONDITION in map(self._role, steps):
             said = replace(said, skill=with_role(Role.CONDITION).name)
         restates = not self._role(said).is_about_another
         interpreter, readings = self._interpreter, []
         for step in (step for step in steps if not restates or step.skill == said.skill):
             skill = self._skills[step.skill]
-            if step.args.keys() == {
-                each.name for each in skill.arguments
-            }:  # An update may have changed them.
+            # An update may have changed the skill's arguments.
+            if step.args.keys() == {each.name for each in skill.arguments}:
                 pointed = interpreter.planner.decider.decide(said.words, None, skill)
                 lexicon, names = interpreter.engine.lexicon, interpreter.home.names
                 readings += Correction(step, skill, said.words, pointed, restates, lexicon, names).readings()
@@ -134,7 +122,7 @@ class FollowUp:
     def _resume(self, earlier: Exchange, steps: list[Step]) -> None:
         """With the earlier photo, since the camera may by now face the floor."""
         exchange = self._exchange
-        needs_photo = not all(self._skills[step.skill].ignores_photo for step in steps)
+        needs_photo = not self._interpreter.ignores_photo(steps)
         exchange.scene = self._conversation.scene_of(earlier) if needs_photo else earlier.scene
         exchange.steps, exchange.language, exchange.keeps_photo = steps, earlier.language, earlier.keeps_photo
         exchange.transcript = f"{earlier.transcript} … {exchange.transcript}".removeprefix(" … ")

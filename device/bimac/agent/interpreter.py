@@ -48,9 +48,11 @@ class Interpreter:
         return [with_result(steps, index, self.skills, exchange.language) for index in range(len(steps))]
 
     def needs_no_photo(self, exchange: Exchange, words: str) -> bool:
-        return self.planner.decider.may_ignore_photo(words) and all(
-            self.skills[step.skill].ignores_photo and not step.doubts for step in self.plan(exchange, words)
-        )
+        return self.planner.decider.may_ignore_photo(words) and self.ignores_photo(self.plan(exchange, words))
+
+    def ignores_photo(self, steps: Iterable[Step]) -> bool:
+        ignoring = {name for name, skill in self.skills.items() if skill.ignores_photo}
+        return all(step.skill in ignoring and not step.doubts for step in steps)
 
     def understand(self, exchange: Exchange, saved: Step) -> list[Step]:
         """A stored step with this request's photo. What the owner said or gave for it stays as it was."""
@@ -88,9 +90,8 @@ class Interpreter:
         return exchange.steps
 
     def proposer(self, exchange: Exchange) -> Proposer:
-        gone = {
-            step.skill: with_role(Role.FALLBACK) for step in exchange.steps
-        }  # An owner may delete a skill.
+        # The owner may have deleted a held step's skill.
+        gone = dict.fromkeys(exchange.skills, with_role(Role.FALLBACK))
         return Proposer(exchange, gone | {**self.skills}, self._context(exchange, exchange.steps[0]))
 
     def _claimed(self, exchange: Exchange, step: Step, by_name: bool = True) -> Step:

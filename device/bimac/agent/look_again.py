@@ -16,7 +16,7 @@ from bimac.models.vision import Vision
 from bimac.parsing.words import fold
 from bimac.skills.shared.conditions import SHOWS, Translate, question_about
 from bimac.skills.shared.switching import state_in
-from bimac.skills.skill import Check, Outcome, Result
+from bimac.skills.skill import Check, Outcome, Proposal, Result
 
 log = logging.getLogger(__name__)
 
@@ -71,13 +71,14 @@ class LookAgain:
     engine: Engine
     camera: Camera | None
 
-    def __call__(self, check: Check, request: str, retry: Callable[[], Result], began: float) -> Result:
+    def __call__(self, proposal: Proposal, request: str, began: float) -> Result:
         """`request` is a spoken check, if any. `began` is when the switch was made, by `time.monotonic`."""
+        check = proposal.check or Check("", True)
         if request:
             check = as_asked(check, request, self.engine.lexicon.translate)
         if (verdict := self._look(check, began)) is not False or not check.is_repeatable:
             return VERDICTS[verdict]
-        if not (again := retry()).outcome.went_well:
+        if not (again := proposal.carry_out()).outcome.went_well:
             return replace(again, reply=VERDICTS[False].reply + again.reply)
         result = VERDICTS[self._look(check, time.monotonic())]
         return replace(result, reply=TRIED_TWICE + result.reply)

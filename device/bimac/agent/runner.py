@@ -15,7 +15,7 @@ from bimac.agent.proposing import Proposer
 from bimac.errors import StoreError
 from bimac.language import NOTHING, Text
 from bimac.skills.shared.sending import news_of
-from bimac.skills.skill import Check, Missing, Proposal, Response
+from bimac.skills.skill import Missing, Proposal, Response
 from bimac.step import Outcome, Result, Status
 from bimac.store.outbox import Outbox
 
@@ -23,6 +23,7 @@ BLURRED = Text(
     "The photo is blurred, so I may be wrong. Hold still, and not too close.",
     "照片有点模糊，我可能看错了。请拿稳，别靠得太近。",
 )
+IN_DOUBT = Result(Outcome.UNKNOWN, NOTHING)
 TOOK_BACK = Text("I took the last one back.", "刚才那个已撤回。")
 STILL_STANDS = Text("This doesn't undo what I did before.", "之前那次不会因此撤销。")
 REPLACED = Text("That replaces the last one.", "刚才那个已被替换。")
@@ -69,13 +70,8 @@ class Runner:
         if result.outcome.went_well and self._take_back(index):
             notes += REPLACED
         result = replace(result, reply=result.reply + notes)
-        check = response.check if isinstance(response, Proposal) and result.outcome.went_well else None
-        if (
-            isinstance(response, Proposal)
-            and check
-            and (check.is_owners or self.proposer.is_checked_next(index))
-        ):
-            yield from self._check(index, response, check, result)
+        if isinstance(response, Proposal) and result.outcome.went_well and self._is_checked(index, response):
+            yield from self._check(index, response, result)
         else:
             yield from self._end(index, result)
 
@@ -85,9 +81,7 @@ class Runner:
         if (proposal.needs_tap or step.confirmed) and step.confirmed != proposal.terms:
             return refusals.CHANGED
         # On record first, so that after a kill it is never passed off as not done, or done again.
-        self._change(
-            index, status=Status.RUNNING, result=Result(Outcome.UNKNOWN, NOTHING), ran_at=time.time()
-        )
+        self._change(index, status=Status.RUNNING, result=IN_DOUBT, ran_at=time.time())
         if holds_next:
             self._change(index + 1, status=Status.HELD)
         self.conversation.save(self.exchange)
@@ -97,21 +91,17 @@ class Runner:
             self._change(index + 1, status=Status.WAITING)
         return result
 
-    def _check(self, index: int, proposal: Proposal, check: Check, result: Result) -> Iterator[Event]:
+    def _check(self, index: int, proposal: Proposal, result: Result) -> Iterator[Event]:
         """A spoken check is the next step, and shares the verdict."""
         began, asked = time.monotonic(), self.proposer.is_checked_next(index)
         self._change(index, status=Status.ENDED, result=result)
         yield from self._tell(index, Say(self.exchange.say(result.reply)))
         with self.exchange.timing("act"):
             question = self.exchange.steps[index + 1].words if asked else ""
-            verdict = refusals.guarded(
-                lambda: self.look_again(check, question, proposal.carry_out, began),
-                if_it_breaks=Outcome.UNKNOWN,
-            )
+            verdict = refusals.guarded(lambda: self.look_again(proposal, question, began), Outcome.UNKNOWN)
         self._change(index, result=replace(result, outcome=verdict.outcome))
-        yield from self._end(
-            index + asked, replace(verdict, made=None if asked else result.made), has_run=True
-        )
+        made = None if asked else result.made
+        yield from self._end(index + asked, replace(verdict, made=made), has_run=True)
 
     def _end(self, index: int, response: Result | Missing, has_run: bool = False) -> Iterator[Event]:
         exchange = self.exchange
@@ -160,12 +150,8 @@ class Runner:
 
     def _notes(self, index: int) -> Text:
         step, scene, notes = self.exchange.steps[index], self.exchange.scene, NOTHING
-        if (
-            scene
-            and scene.is_blurred
-            and not scene.is_dark
-            and self.proposer.skill(index).rests_on_photo(step)
-        ):
+        is_blurred = scene and scene.is_blurred and not scene.is_dark
+        if is_blurred and self.proposer.skill(index).rests_on_photo(step):
             notes += BLURRED
         if step.replaces and not step.replaces.undone_at and self._is_outward(index):
             notes += STILL_STANDS
@@ -174,6 +160,9 @@ class Runner:
     def _propose(self, index: int) -> Response:
         with self.exchange.timing("act"):
             return self.proposer.propose(index)
+
+    def _is_checked(self, index: int, proposal: Proposal) -> bool:
+        return bool(proposal.check and (proposal.check.is_owners or self.proposer.is_checked_next(index)))
 
     def _is_outward(self, index: int) -> bool:
         return self.proposer.skill(index).confirms or self.proposer.holds_next(index)

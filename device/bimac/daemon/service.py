@@ -34,7 +34,7 @@ def start_logging(level: str) -> None:
 
 def log_exchange(exchange: Exchange) -> None:
     """One entry a request. What was said and seen gets an entry of its own, at debug level only."""
-    steps, timings = [step.skill for step in exchange.steps], exchange.timings_ms
+    steps, timings = exchange.skills, exchange.timings_ms
     fields = {
         "BIMAC_SKILL": steps[0],
         "BIMAC_OUTCOME": exchange.outcome.value,

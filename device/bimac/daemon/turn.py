@@ -141,9 +141,7 @@ class Turn:
             exchange.settled = Result(Outcome.FAILED, NOTICES["microphone"])
         else:
             self._assistant.understand(exchange, words)
-            if self._replaces_read_back and {step.skill for step in exchange.steps} == {
-                with_role(Role.FALLBACK).name
-            }:
+            if self._replaces_read_back and {*exchange.skills} == {with_role(Role.FALLBACK).name}:
                 exchange.settled = CANCELLED
 
     def _answer(self, event: Event) -> None:

@@ -17,7 +17,7 @@ from bimac.agent.refusals import BAD_STORE, FAULT
 from bimac.errors import HardwareError, StoreError
 from bimac.language import Language, Text
 from bimac.models.runtime import Cancellation, CancelledError
-from bimac.models.scene import Scene, see, see_again
+from bimac.models.scene import see, see_again
 from bimac.skills.skill import done
 from bimac.step import Outcome, Result
 from bimac.store import clock
@@ -77,9 +77,8 @@ class Watcher:
         stopped = Text(f"I've stopped watching for this: {condition}.", f"我不再盯着了：{condition}。")
         # After a reboot, neither the time that is left nor the camera's aim can be trusted.
         if (is_rebooted := watch.boot != clock.boot_id()) or watch.left <= 0:
-            return self._end(
-                watch, Result(Outcome.FAILED, stopped + (RESTARTED if is_rebooted else NOT_SEEN))
-            )
+            why = RESTARTED if is_rebooted else NOT_SEEN
+            return self._end(watch, Result(Outcome.FAILED, stopped + why))
         if watch.id != self._kept:
             self._kept, self._judged, self._agreeing, self._faults = watch.id, None, 0, 0
             if watch.id == self._inherited:
@@ -111,33 +110,21 @@ class Watcher:
 
     def _end(self, watch: Watch, result: Result, frame: Image.Image | None = None) -> None:
         """Only whoever strikes the watch off may run its step, so that nothing can make it run twice."""
-        begun, *held = watch.steps
-        exchange = Exchange(
-            watch.language, steps=[replace(begun.waiting(), replaces=None), *held], settled=result
-        )
-        photo = self._watches.photo(watch.id)
+        (begun, *held), photo = watch.steps, self._watches.photo(watch.id)
         if not self._watches.end(watch.id):
             if not self._watches.where("id = ?", watch.id):
                 return  # It was wiped or changed while the frame was judged.
-            exchange.settled = (
-                replace(BAD_STORE, reply=result.reply + BAD_STORE.reply) if held and frame else result
-            )
-        if frame and held:
-            self._aim(
-                exchange,
-                frame,
-                see_again(self._assistant.engine.vision, photo, watch.glance) if photo else None,
-            )
+            if frame and held:
+                result = replace(BAD_STORE, reply=result.reply + BAD_STORE.reply)
+        exchange = Exchange(watch.language, settled=result)
+        exchange.steps = [replace(begun.waiting(), replaces=None), *held]
+        interpreter, vision = self._assistant.interpreter, self._assistant.engine.vision
+        # A confirmed step is about the photo that was read back, and any other about what is in view now.
+        if photo:
+            exchange.scene = see_again(vision, photo, watch.glance)
+        elif frame and held and not held[0].confirmed and not interpreter.ignores_photo(held):
+            exchange.scene, exchange.keeps_photo = see(vision, frame), False
+            exchange.steps[1:] = interpreter.understand(exchange, held[0])
         said = [event.words for event in self._assistant.run(exchange) if isinstance(event, Say | Ask)]
         self._on_exchange(exchange)
         self._announce((" " if exchange.language == "en" else "").join(said), exchange.language)
-
-    def _aim(self, exchange: Exchange, frame: Image.Image, confirmed_with: Scene | None) -> None:
-        """A confirmed step is about the photo that was read back, and any other about what is in view now."""
-        interpreter, held = self._assistant.interpreter, exchange.steps[1]
-        skill = interpreter.skills.get(held.skill)
-        if held.confirmed or not skill or skill.ignores_photo:
-            exchange.scene = confirmed_with
-        else:
-            exchange.scene, exchange.keeps_photo = see(self._assistant.engine.vision, frame), False
-            exchange.steps[1:] = interpreter.understand(exchange, held)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from bimac.parsing.joints import CONDITION
 from bimac.parsing.numbers import NUMBER
 from bimac.parsing.recipients import email_addresses, phone_numbers
 from bimac.parsing.words import Span, Words, fold
@@ -46,6 +47,7 @@ KINDS: dict[str, Callable[[str], Iterable[tuple[int, int]]]] = {
     "month": _matches(
         r"\b(?:january|february|march|april|may|june|july|august|(?:septem|octo|novem|decem)ber)\b"
     ),
+    "hour": _matches(rf"{NUMBER}点(?:[半钟整]|{NUMBER}分?)?"),
     "number": _matches(rf"{NUMBER}(?:[: ]{NUMBER}|st|nd|rd|th)?(?![起下些样定直])"),
 }
 
@@ -55,6 +57,10 @@ class Amendment(NamedTuple):
     """The correction without its frame, such as "No, make it"."""
     swap: tuple[str, str] | None
     """The old words and the new, as in "not Monday, Tuesday"."""
+
+    @property
+    def is_condition(self) -> bool:
+        return bool(CONDITION.match(fold(self.new))) or fold(self.new).endswith("的时候")
 
 
 def read_amendment(correction: str) -> Amendment:
@@ -86,6 +92,17 @@ def counterparts(new: str, text: str) -> list[Span]:
     }
     best = max(scores.values(), default=0)
     return [span for span, score in scores.items() if score == best >= 0.5]
+
+
+def lookalikes(new: str, text: str) -> list[Span]:
+    """The runs of `text` that are as long as `new`, and begin or end as it does. The last comes first."""
+    keys, units = [key for key, _ in _units(new)], _units(text)
+    runs = zip(units, units[len(keys) - 1 :], strict=False) if len(keys) > 1 else ()
+    return [
+        Span(first[1].start, last[1].end)
+        for first, last in runs
+        if first[0] == keys[0] or last[0] == keys[-1]
+    ][::-1]
 
 
 def is_value(words: str) -> bool:

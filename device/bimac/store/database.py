@@ -64,9 +64,8 @@ class Database:
         connection.execute("BEGIN IMMEDIATE")
         for function in (steps_of_request, steps_of_routine):
             connection.create_function(function.__name__, -1, function)
-        for migration in MIGRATIONS[
-            _version(connection) : self._schema
-        ]:  # Another process may have been first.
+        version = _version(connection)  # Another process may have been first.
+        for migration in MIGRATIONS[version : self._schema]:
             for statement in migration.split(";"):
                 connection.execute(statement)
         connection.execute(f"PRAGMA user_version = {len(MIGRATIONS[: self._schema])}")
