@@ -1,3 +1,4 @@
+import gc
 import logging
 import signal
 import time
@@ -79,6 +80,7 @@ def assembled(
     if assistant.outputs.follow(home.settings.usable()):
         notices["outputs"] = NOTICES["outputs"]
     assistant.warm_up()
+    gc.freeze()  # A full collection of all that has been loaded would pause a press for 50 ms or more.
     if on_trial:
         prove_healthy(assistant, missing)
         notify("READY=1")
