@@ -24,12 +24,13 @@ def plain(transcript: str) -> str:
 def ask_which(step: Step, skills: Mapping[str, Skill]) -> Missing:
     """Between skills for the same words, or between readings of a correction. The answer is an index."""
     amended = [doubt.replaces for doubt in step.doubts if doubt.replaces]
-    if amended and amended[0] != amended[-1]:
-        labels = [Text(words, words) for each in amended for words in [each.words.rstrip(STOPS)]]
-        opening = Text("Which should change:", "要改的是：")
-    elif amended:
-        labels = [Text(words, words) for doubt in step.doubts for words in [doubt.words.rstrip(STOPS)]]
-        opening = Text("Do you mean:", "你是说：")
+    if amended:
+        is_one_step = amended[0] == amended[-1]
+        wordings = [each.words.rstrip(STOPS) for each in (step.doubts if is_one_step else amended)]
+        labels = [Text(words, words) for words in wordings]
+        opening = (
+            Text("Do you mean:", "你是说：") if is_one_step else Text("Which should change:", "要改的是：")
+        )
     else:
         labels = [skills[doubt.skill].purpose or Text(doubt.skill, doubt.skill) for doubt in step.doubts]
         opening = Text("Do you want me to", "你是要我")

@@ -35,8 +35,8 @@ def serving(home: Home) -> Iterator[None]:
                 create_app(home),
                 host=settings.page_host,
                 port=settings.page_port,
-                max_request_body_size=2
-                * MAX_UPLOAD_BYTES,  # so that a file just over gets the page's own message
+                # Twice the limit, so that a file just over it gets the page's own message.
+                max_request_body_size=2 * MAX_UPLOAD_BYTES,
             )
         except (OSError, ValueError) as error:
             raise BimacError(

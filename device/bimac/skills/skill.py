@@ -31,7 +31,7 @@ class Check:
 
 @dataclass(frozen=True)
 class Proposal:
-    """`carry_out` holds the very values that were read back. Only the runner calls it."""
+    """`carry_out` holds the very values that were read back. Nothing calls it before the runner's check."""
 
     read_back: Text
     carry_out: Callable[[], Result]
