@@ -14,6 +14,7 @@ import pytest
 from bimac.agent.events import Confirm
 from bimac.errors import StoreError
 from bimac.media.audio import Audio
+from bimac.skills import SKILLS
 from bimac.step import Arg, Source, Step
 from bimac.store.database import Database
 
@@ -52,15 +53,14 @@ def drive(assistant, exchange, confirm=False):
 
 
 def step(skill, words="", **values):
-    """With arguments that were said."""
-    return Step(
-        skill,
-        {
-            name: Arg(value, Source.SAID if value != "" else Source.UNSAID, str(value))
-            for name, value in values.items()
-        },
-        words,
-    )
+    """With arguments and details that were said."""
+    args = {
+        name: Arg(value, Source.SAID if value != "" else Source.UNSAID, str(value))
+        for name, value in values.items()
+    }
+    details = SKILLS[skill].details if skill in SKILLS else ()
+    details = {each.name: args.pop(each.name, Arg("")) for each in details}
+    return Step(skill, args, words, details=details)
 
 
 def add_request(store, words, **columns):

@@ -108,10 +108,15 @@ class Step:
     """What ran before that correction."""
     edited_from: str = ""
     """In a routine, the words before they were rewritten on the page."""
+    details: dict[str, Arg] = field(default_factory=dict)
+    """What else the model picked out of the words, beside the call."""
 
     @property
     def values(self) -> dict[str, Value]:
         return {name: arg.value for name, arg in self.args.items()}
+
+    def detail(self, name: str) -> Value:
+        return self.details[name].value if name in self.details else ""
 
     @property
     def outcome(self) -> Outcome:

@@ -76,7 +76,7 @@ def _write_bundle(folder: Path, adapter: Path) -> None:
     writers: dict[str, Callable[[Path], None]] = {
         "vision encoder": write_vision,
         "language model": lambda folder: write_language(folder, tensors),
-        "sentence encoder": write_sentences,
+        "sentence encoder": lambda folder: write_sentences(folder, tensors),
         "hearing": write_whisper,
         "dictionary": write_dictionary,
     }

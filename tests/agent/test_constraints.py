@@ -8,7 +8,7 @@ from hypothesis import given, settings, strategies as st
 
 from bimac.agent.deciding.constraints import slots
 from bimac.agent.deciding.filling import Filler
-from bimac.agent.deciding.routing import Opinions, choose_route
+from bimac.agent.deciding.routing import choose_route
 from bimac.parsing.words import Words, fold
 from bimac.skills import SKILLS
 from bimac.skills.signature import Choice, Number, Poll, Said
@@ -38,16 +38,24 @@ def see(what):
     return next(iter(what.answers.values())) if isinstance(what, Poll) else SEEN
 
 
-def route(*logits):
-    return choose_route(Opinions(list(SKILLS.values()), *logits))
-
-
 def fill(skill, text, logits_for, photo):
     words = Words.of(text)
-    open_slots = [slot for argument in skill.arguments for slot in slots(argument, words)]
-    return Filler(words, {slot.name: (slot, logits_for(slot, words)) for slot in open_slots}, photo).step(
-        skill
-    )
+    scored = {slot.name: (slot, logits_for(slot, words)) for slot in slots(skill.slots, words)}
+    with np.errstate(invalid="ignore"):
+        return Filler(skill, words, scored, photo).step()
+
+
+def pointing_at(**wanted):
+    """Logits that are sure of the given words or option for each slot, and else of its first option."""
+
+    def logits(slot, words):
+        options = [
+            each if isinstance(each, str) else words.quote(each)
+            for each in map(slot.__getitem__, range(len(slot)))
+        ]
+        return np.array([30.0 * (each == wanted.get(slot.name, options[0])) for each in options])
+
+    return logits
 
 
 def wild_logits(rng, size):
@@ -68,9 +76,10 @@ def test_any_logits_give_a_valid_call(skill, text, seed, has_photo):
     for argument in skill.arguments:
         value = call.values[argument.name]
         if isinstance(argument, Choice):
-            assert value in argument.options or (argument.parser and value in range(101))
+            assert value in argument.options or (argument.parser and (value == "" or abs(int(value)) <= 100))
         elif isinstance(argument, Number):
-            assert value == argument.default or (isinstance(value, int) and value > 0)
+            found = {each.value for each in argument.parser(fold(text))}
+            assert value in {"", argument.default, *found} or re.fullmatch(r"\d\d:\d\d", value)
         elif isinstance(argument, Said):
             assert value in text or (has_photo and argument.else_seen and value == SEEN)
         else:
@@ -94,30 +103,42 @@ def test_a_number_is_taken_whole_or_not_at_all(seed, number):
 def test_any_logits_give_a_skill(seed):
     with np.errstate(invalid="ignore"):
         rng = np.random.default_rng(seed)
-        assert route(*(wild_logits(rng, len(SKILLS)) for _ in range(3))).skill in SKILLS.values()
+        assert choose_route(list(SKILLS.values()), wild_logits(rng, len(SKILLS))).skill in SKILLS.values()
 
 
 @pytest.mark.parametrize(
-    ("odds", "chosen"),
+    ("skill", "text", "name", "pointed", "value"),
     [
-        ({"send_email": 0.4, "none": 0.3, "answer": 0.3}, "none"),
-        ({"answer": 0.4, "none": 0.3, "send_email": 0.3}, "answer"),
-        ({"amazon_purchase": 0.5, "instacart_shopping": 0.45, "none": 0.05}, "amazon_purchase"),
+        ("set_timer", "time an hour and a quarter", "seconds", "an hour", 4500),
+        (
+            "set_reminder",
+            "on the second Tuesday of every month",
+            "repeat",
+            "second Tuesday of every month",
+            "",
+        ),
+        (
+            "send_email",
+            "to ivy lane at example dot org",
+            "recipient_email",
+            "ivy lane at example dot org",
+            "",
+        ),
+        ("instacart_shopping", "两三个苹果", "number_of_order", "两三", ""),
     ],
 )
-def test_doubt_never_acts_outward(odds, chosen):
-    assert (
-        route(np.log([odds.get(name, 1e-9) for name in SKILLS]), 0, np.zeros(len(SKILLS))).skill.name
-        == chosen
-    )
+def test_a_value_is_read_whole_or_not_at_all(skill, text, name, pointed, value):
+    assert fill(SKILLS[skill], text, pointing_at(**{name: pointed}), None).values[name] == value
 
 
-def test_no_opinion_acts_over_a_clear_refusal():
-    refusal = np.log([{"none": 0.97, "amazon_purchase": 0.02}.get(name, 1e-4) for name in SKILLS])
-    for eager, chosen in (("amazon_purchase", "none"), ("answer", "answer")):
-        opinion, neutral = np.array([30 * (name == eager) for name in SKILLS]), np.zeros(len(SKILLS))
-        assert route(refusal, opinion, neutral).skill.name == chosen
-        assert route(neutral, opinion, refusal).skill.name == chosen
+def test_a_number_inside_a_message_is_never_its_recipient():
+    sure = pointing_at(message_content="ring 5550104477 soon", phone_number="5550104477")
+
+    def logits(slot, words):
+        return sure(slot, words) / (3 if slot.name == "phone_number" else 1)
+
+    call = fill(SKILLS["send_text_message"], "say ring 5550104477 soon", logits, None)
+    assert call.values == {"message_content": "ring 5550104477 soon", "phone_number": ""}
 
 
 @pytest.mark.parametrize(
@@ -129,12 +150,6 @@ def test_no_opinion_acts_over_a_clear_refusal():
     ],
 )
 def test_a_query_names_what_was_seen(referent, query):
-    def pointing(slot, words):
-        wanted = referent if slot.name == "this" else "the age of this tower"
-        options = [slot[index] for index in range(len(slot))]
-        return np.array(
-            [wanted == (each if isinstance(each, str) else words.quote(each)) for each in options], float
-        )
-
+    pointing = pointing_at(this=referent, search_query="the age of this tower")
     call = fill(SKILLS["google_search"], "Look up the age of this tower.", pointing, see)
     assert call.values == {"search_query": query}

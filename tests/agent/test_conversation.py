@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from bimac.agent import follow_up
-from bimac.agent.deciding.routing import MODEL_WEIGHT, PRIOR, TEMPERATURE, Opinions, choose_route
+from bimac.agent.deciding.routing import choose_route
 from bimac.agent.exchange import Exchange
 from bimac.skills import SKILLS
 from bimac.store.contacts import Contact
@@ -80,16 +80,13 @@ def test_a_repeated_pairing_code_stays_out_of_the_record(say):
         ({"recall": 0.9, "none": 0.1}, "recall", []),
         ({"recall": 0.4, "remember": 0.35, "none": 0.25}, "recall", ["recall", "remember"]),
         ({"recall": 0.4, "none": 0.35, "answer": 0.25}, "recall", ["recall"]),
-        ({"none": 0.6, "recall": 0.4}, "none", ["recall"]),
+        ({"none": 0.55, "recall": 0.45}, "none", ["recall"]),
         ({"send_email": 0.55, "none": 0.45}, "none", ["send_email"]),
+        ({"send_email": 0.22, "none": 0.2, "recall": 0.2, "answer": 0.2, "help": 0.18}, "none", []),
     ],
 )
 def test_doubt_becomes_a_question(odds, skill, doubts):
-    skills = list(SKILLS.values())
-    logits = np.array(
-        [TEMPERATURE * np.log(odds.get(each.name, 1e-9)) - PRIOR.get(each.role, 0) for each in skills]
-    )
-    route = choose_route(Opinions(skills, logits / MODEL_WEIGHT, 0, np.zeros(len(skills))))
+    route = choose_route(list(SKILLS.values()), np.array([odds.get(name, 0) for name in SKILLS]))
     assert (route.skill.name, [each.name for each in route.doubts]) == (skill, doubts)
 
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from bimac.agent.exchange import Exchange
-from bimac.parsing.amendments import counterparts, read_amendment
+from bimac.parsing.amendments import counterparts
 from bimac.services.delivery import Delivery
 from bimac.store.contacts import Contact
 from support import drive, free_port, step
@@ -228,8 +228,6 @@ PIECES = [
 texts = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=10).map("".join)
 
 
-@given(correction=texts, text=texts)
-def test_any_correction_gives_its_own_words_and_spans_within_the_text(correction, text):
-    new, swap = read_amendment(correction)
-    assert new in correction and all(part in new for part in swap or ())
+@given(new=texts, text=texts)
+def test_any_correction_gives_spans_within_the_text(new, text):
     assert all(0 <= start < end <= len(text) for start, end in counterparts(new, text))

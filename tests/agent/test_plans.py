@@ -3,9 +3,9 @@
 import pytest
 from hypothesis import given, strategies as st
 
+from bimac.agent.deciding.constraints import joint_slot
 from bimac.hardware.light import Pattern
-from bimac.parsing.joints import joints, parted
-from bimac.parsing.words import Words
+from bimac.parsing.words import Span, Words
 from bimac.store.contacts import Contact
 from servers import Gateway
 from support import eventually
@@ -34,6 +34,10 @@ def texts(home, web):
             ["home_control", "set_timer", "tell_time"],
         ),
         ("Text Sam when the door opens", ["watch", "send_text_message"]),
+        ("门开了就给妈妈发短信", ["watch", "send_text_message"]),
+        ("Message Ana saying get some bread and switch off the heating", ["send_text_message"]),
+        ("Put eggs on the shopping list and wake me at six", ["add_to_list", "set_reminder"]),
+        ("取消计时器，然后告诉我明天的天气", ["cancel_timer", "weather"]),
         ("Buy salt and pepper", ["instacart_shopping"]),
         ("Buy and deliver a pizza to 8 Mill Lane", ["doordash_order"]),
         ("Text Sam that I'm late and the shop is shut", ["send_text_message"]),
@@ -54,7 +58,11 @@ def test_a_later_step_reads_back_and_sends_the_earlier_result(ask, texts):
     done = ask("What time is it? Then text it to Sam")
     (sent,) = texts()
     assert sent.startswith("It's ") and done.reply.count(sent) == 2
-    assert (done.skill, done.args, done.steps[1]["args"]["message_content"]) == ("tell_time", {}, sent)
+    assert (done.skill, done.args, done.steps[1]["args"]["message_content"]) == (
+        "tell_time",
+        {"place": "", "date": ""},
+        sent,
+    )
 
 
 def test_i_did_becomes_what_is_true(ask, texts):
@@ -140,8 +148,8 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=12).map("".join))
 def test_a_joint_leaves_words_on_both_sides(text):
     words = Words.of(text)
-    for joint in joints(words):
-        before, after = parted(words, joint.end)
+    for start, end in joint_slot(words).spans.tolist():
+        before, after = words.quote(Span(0, start)), words.quote(Span(end, len(words)))
         assert before in text and after in text and len(before) + len(after) <= len(text)
         assert len(Words.of(before)) and len(Words.of(after))
 

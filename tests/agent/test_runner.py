@@ -57,8 +57,8 @@ class World:
             self.maybe_die()
             return transaction(database, **options)
 
-        def start_timer(timers, seconds, language):
-            row = start(timers, seconds, language)
+        def start_timer(timers, seconds, language, label):
+            row = start(timers, seconds, language, label=label)
             self.started.append(seconds)
             return row
 
@@ -127,9 +127,11 @@ class World:
 
         pointers = {
             "send_text_message": {"message_content": found(r"message\w+"), "phone_number": found(NUMBER)},
-            "set_timer": {"seconds": int(found(r"(\d+) seconds") or 0) or ""},
+            "set_timer": {"seconds": int(found(r"(\d+) seconds") or 0) or "", "label": ""},
             "remember": {"note": found("thing.*")},
             "watch": {"condition": found("the .* opens")},
+            "correct": {"new": words.removeprefix("No, ")},
+            "none": {"topic": found("^(?:yes|no)$")},
         }
         routes = {
             "text": "send_text_message",

@@ -93,7 +93,7 @@ def test_decide_answers_every_line(bimac, cat_file, record, tmp_path):
     ]
     assert ["error" in reply for reply in replies] == [False] * 4 + [True] * len(bad) + [False]
     assert "gone.jpg" in replies[2]["warning"]
-    assert replies[3]["args"] == {"seconds": 300}
+    assert replies[3]["args"] == {"seconds": 300, "label": ""}
     assert all({"args", "transcript", "timings_ms"} <= reply.keys() for reply in replies)
 
 

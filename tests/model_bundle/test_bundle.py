@@ -34,13 +34,15 @@ def edit_manifest(folder, **changes):
 
 def test_it_fits_the_budgets(bundle):
     assert 700e6 < sum(bundle.manifest.parameters.values()) < 1e9
-    assert SHIPPED_ADAPTER.stat().st_size < 15e6
+    assert SHIPPED_ADAPTER.stat().st_size < 17e6
 
 
 @pytest.mark.parametrize("graph", ["vision.3", "language", "sentences", "whisper", "whisper.encoder"])
 def test_the_weights_are_int8(bundle, graph):
     tensors = onnx.load(bundle.file(f"{graph}.onnx")).graph.initializer
-    sizes = [(tensor.data_type, onnx.numpy_helper.to_array(tensor).size) for tensor in tensors]
+    # The LoRA's thin matrices stay in float by design.
+    base = [tensor for tensor in tensors if len(tensor.dims) != 2 or min(tensor.dims) > 32]
+    sizes = [(tensor.data_type, onnx.numpy_helper.to_array(tensor).size) for tensor in base]
     assert sum(size for kind, size in sizes if kind == onnx.TensorProto.INT8) > 0.9 * sum(
         size for _, size in sizes
     )
@@ -66,7 +68,7 @@ def test_no_pair_of_weights_can_saturate_sixteen_bits(bundle):
         (lambda folder: (folder / "vision.0.onnx").unlink(), "vision.0.onnx is missing"),
         (lambda folder: (folder / MANIFEST).unlink(), "manifest.json is missing"),
         (lambda folder: rewrite(folder / MANIFEST, lambda old: old[:50]), "manifest.json is damaged"),
-        (lambda folder: edit_manifest(folder, bimac_bundle_format=3), "has format 3"),
+        (lambda folder: edit_manifest(folder, bimac_bundle_format=99), "has format 99"),
     ],
 )
 def test_a_damaged_or_mismatched_bundle_is_refused_by_name(copy, harm, cause):

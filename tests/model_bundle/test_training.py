@@ -1,34 +1,36 @@
 import random
 from collections import Counter
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import safetensors.numpy
 
-from bimac.agent.deciding.decider import ADAPTER_ON
+from bimac.agent.deciding.constraints import PLANS
 from bimac.errors import BimacError
 from bimac.language import LANGUAGES, language_of, simplified
 from bimac.models.bundle import SHIPPED_ADAPTER
-from bimac.parsing.words import Span, Words
-from bimac_bundle.training.examples import Examples, RealRequest, wording
+from bimac.parsing.words import Span
+from bimac_bundle.training.examples import Examples
 from bimac_bundle.training.glances import NO_PHOTO, Glimpse
-from bimac_bundle.training.grammar import Group, Phrase
 from bimac_bundle.training.mishearing import carried_over
+from bimac_bundle.training.phrase import Phrase, wording
+from bimac_bundle.training.requests import RealRequests
 from bimac_bundle.training.subjects import subjects
-from bimac_bundle.training.tokens import TRAINED
+from bimac_bundle.training.tokens import TOKENS
 
 REAL = [
-    RealRequest("what time is it", "en", "tell_time"),
-    RealRequest("play some jazz", "en", "none"),
-    RealRequest("放点音乐", "zh", "none"),
+    Phrase("what time is it", ("tell_time",)),
+    Phrase("play some jazz", ("none",)),
+    Phrase("几点了", ("tell_time",)),
+    Phrase("放点音乐", ("none",)),
 ]
 
 
 def examples(sight=None, cache=None, kept_out=()):
     glimpses = [Glimpse(subject.kind, subject.categories, sight, cache) for subject in subjects()]
-    return Examples(REAL, [*glimpses, Glimpse(NO_PHOTO, {}, sight, cache)], kept_out)
+    real = RealRequests(REAL, [], [], frozenset(map(wording, kept_out)))
+    return Examples(real, [*glimpses, Glimpse(NO_PHOTO, {}, sight, cache)])
 
 
 def draw(source, count):
@@ -36,15 +38,16 @@ def draw(source, count):
     return [source.draw(rng) for _ in range(count)]
 
 
-def test_the_phrases_cover_every_skill_and_script_and_label_every_said_argument():
-    drawn = draw(examples(), 1200)
-    covered = {(example.skill, language_of(example.words.text)) for example in drawn}
-    covered |= {(example.fills, language_of(example.words.text)) for example in drawn}
-    assert covered == {(name, language) for name in ["", *TRAINED] for language in LANGUAGES}
+def test_the_phrases_cover_every_token_and_script_and_label_every_said_argument():
+    drawn = draw(examples(), 8000)
+    covered = {(name, language_of(each.words.text)) for each in drawn for name in (*each.tokens, each.fills)}
+    # Chinese puts a condition first.
+    assert covered == {(name, language) for name in TOKENS for language in LANGUAGES} - {("when", "zh")}
     assert any(simplified(example.words.text) != example.words.text for example in drawn)
-    unlabelled = Counter(slot.name for example in drawn for slot, right in example.targets if right is None)
-    del unlabelled["item_category"], unlabelled["product_category"]
-    assert unlabelled.total() <= 3, unlabelled  # An "um" can fall inside a number.
+    # A correction need not settle the choices of what it corrects, and a category may not be known.
+    plain = [example for example in drawn if example.tokens != ("correct",)]
+    unlabelled = Counter(slot.name for example in plain for slot, rights in example.targets if not rights)
+    assert unlabelled.keys() <= {"item_category", "product_category"}
 
 
 def test_a_measured_wording_is_never_drawn():
@@ -53,92 +56,90 @@ def test_a_measured_wording_is_never_drawn():
     assert not {wording(text) for text in first} & {wording(example.words.text) for example in again}
 
 
-@pytest.fixture(scope="module")
-def backbone():
-    torch = pytest.importorskip("torch", reason="training needs the train extra")
-    from bimac_bundle.training.backbone import Backbone
-
-    return Backbone(torch.float32)
-
-
-@pytest.fixture
-def glance_cache(engine, sights):
-    engine.vision.rewind_to_glance(sights["cat"])
-    return engine.model.cache[:, 0, :, : engine.model.length].astype(np.float16)
-
-
-def test_the_adapted_graph_matches_what_training_computes(decider, backbone, engine, sights, glance_cache):
-    import torch
-
-    embeddings = decider.adapter.embed_request(
-        decider.prompter.prompt(Words.of("把这个 email 给 Sam"), sights["cat"])
-    )
-    ours = engine.model.extend(embeddings, gate=ADAPTER_ON)
-    lora = {name: torch.tensor(value) for name, value in safetensors.numpy.load_file(SHIPPED_ADAPTER).items()}
-    # The longer neighbour makes the batch pad.
-    sequences = [torch.tensor(embeddings), torch.zeros(20, embeddings.shape[1])]
-    trained, _ = backbone.run(sequences, [torch.tensor(glance_cache)] * 2, lora)
-    likeness = torch.cosine_similarity(torch.tensor(ours), trained)
-    assert likeness.mean() > 0.99 and likeness.min() > 0.95  # The graph is int8, and training is float.
-
-
-def test_a_resumed_run_equals_an_unbroken_one(decider, backbone, sights, glance_cache, tmp_path, monkeypatch):
-    import torch
-
-    from bimac_bundle.training import trainer
-    from bimac_bundle.training.parameters import initial_parameters
-
-    monkeypatch.setattr(trainer, "CHECKPOINT_STEPS", 1)
-    source, plan = examples(sights["cat"], glance_cache), trainer.Plan(seed=0, steps=2, batch=1)
-
-    def run(checkpoint, plan=plan):
-        torch.manual_seed(0)
-        tensors = initial_parameters(backbone.adapted_shapes())
-        trainer.Trainer(backbone, decider.prompter, tensors).run(source.draw, plan, tmp_path / checkpoint)
-        return tensors
-
-    unbroken = run("unbroken.pt")
-    with monkeypatch.context() as patch, pytest.raises(StopIteration):
-        first_step = iter([source.draw])
-        patch.setattr(source, "draw", lambda rng: next(first_step)(rng))
-        run("broken.pt")
-    resumed = run("broken.pt")
-
-    assert unbroken["lora.0.qkv.b"].any()
-    assert all(torch.allclose(unbroken[name], resumed[name], atol=1e-7) for name in unbroken)
-    shipped = safetensors.numpy.load_file(SHIPPED_ADAPTER)
-    assert unbroken.keys() == {name for name in shipped if not name.startswith(("opinion.", "rivals"))}
-    with pytest.raises(BimacError, match="repeat those options"):
-        run("broken.pt", replace(plan, steps=3))
-
-
 def test_labels_follow_the_words_through_a_mishearing():
-    said = Phrase("text Sam at five five five", {"phone_number": Span(5, 8)}, Group("send_text_message", []))
+    said = Phrase("text Sam at five five five", ("send_text_message",), {"phone_number": Span(5, 8)})
     heard = carried_over(said, "Texts Sand at five five five.")
     assert heard.text[slice(*heard.marks["phone_number"])] == "Sand"
     assert carried_over(said, "Thank you for watching") is None
 
 
-def test_a_compound_is_labelled_where_its_last_step_starts():
-    several = [example for example in draw(examples(), 300) if not example.skill]
-    assert len(several) > 20
-    assert all(
-        right and slot[right].end == len(each.words) for each in several for slot, right in [each.last_step]
+def test_a_compound_is_labelled_at_its_joints():
+    several = [example for example in draw(examples(), 600) if example.fills in PLANS]
+    joints = Counter(
+        " ".join(list(each.words)[slice(*slot[right])])
+        for each in several
+        for slot, rights in each.targets
+        for right in rights
     )
+    assert len(several) > 40 and {"and", ", 然 后"} <= {joint for joint, _ in joints.most_common(10)}
 
 
-def test_only_samples_that_run_and_satisfy_the_judge_are_kept(decider, engine, tmp_path):
-    pytest.importorskip("torch", reason="training needs the train extra")
-    from bimac_bundle.training.reinforcement import SAMPLES, Sampler
-    from bimac_bundle.training.sandbox import Sandbox
+@pytest.fixture(scope="module")
+def torch():
+    return pytest.importorskip("torch", reason="training needs the train extra")
 
-    def fates(text, belief):
-        judge = SimpleNamespace(on_pick=lambda *pick: belief)
-        sampler = Sampler(decider, Sandbox(engine, tmp_path), judge, np.random.default_rng(0))
-        kept = list(sampler.kept(RealRequest(text, "en", "set_timer"), Glimpse(NO_PHOTO, {}, None, None)))
-        assert (len(kept), sampler.fates.total()) == (sampler.fates["kept"], SAMPLES)
-        return set(sampler.fates) - {"wrong skill"}
 
-    assert fates("Set a timer for ten minutes", 0) == {"kept"}
-    assert fates("Set a timer for ten minutes", -20) == {"refused by the judge"}
-    assert fates("Set a timer for 300 hours", 0) == {"did not run"}
+@pytest.fixture(scope="module")
+def network(torch, decider):
+    from bimac_bundle.training.backbone import Backbone
+    from bimac_bundle.training.encoder import Encoder
+    from bimac_bundle.training.network import Network
+
+    shipped = safetensors.numpy.load_file(SHIPPED_ADAPTER)
+    tensors = {name: torch.tensor(value).float() for name, value in shipped.items()}
+    return Network(Encoder(torch.float32), Backbone(torch.float32), decider.prompter, tensors)
+
+
+@pytest.fixture
+def with_a_cat(engine, sights):
+    engine.vision.rewind_to_glance(sights["cat"])
+    return examples(sights["cat"], engine.model.cache[:, 0, :, : engine.model.length].astype(np.float16))
+
+
+def test_the_device_decides_as_training_does(torch, network, decider, with_a_cat, sights):
+    batch = draw(with_a_cat, 12)
+    for example, logits in zip(batch, network(batch, len(batch), is_training=False), strict=True):
+        odds = decider.odds(decider.read(example.words.text, sights["cat"], example.is_part))
+        trained = (logits.tokens / network.tensors["temperature"]).softmax(0).numpy()
+        assert np.abs(odds - trained).max() < 0.15  # The graphs are int8, and training is float.
+
+
+def test_a_resumed_run_equals_an_unbroken_one(torch, network, with_a_cat, tmp_path, monkeypatch):
+    from bimac_bundle.training import trainer
+    from bimac_bundle.training.parameters import initial_parameters
+
+    monkeypatch.setattr(trainer, "CHECKPOINT_STEPS", 1)
+    stage = trainer.Stage("together", steps=3, batch=2, read=1)
+
+    def run(checkpoint, draw=with_a_cat.draw, stage=stage):
+        torch.manual_seed(0)
+        tensors = initial_parameters(network.backbone.adapted_shapes(), network.encoder.adapted_shapes())
+        trainer.run_stage(replace(network, tensors=tensors), stage, draw, 0, tmp_path / checkpoint)
+        return tensors
+
+    unbroken, first_step = run("unbroken.pt"), iter([with_a_cat.draw] * 2)
+    with pytest.raises(StopIteration):
+        run("broken.pt", lambda rng: next(first_step)(rng))
+    resumed = run("broken.pt")
+
+    assert unbroken["lora.0.qkv.b"].any() and unbroken["lora.encoder.0.qkv.b"].any()
+    assert all(torch.allclose(unbroken[name], resumed[name], atol=1e-7) for name in unbroken)
+    assert unbroken.keys() == network.tensors.keys() - {"rivals", "temperature"}
+    with pytest.raises(BimacError, match="repeat that"):
+        run("broken.pt", stage=replace(stage, steps=4))
+
+
+def test_a_wrong_action_loses_more_reward_than_several_refusals(torch, monkeypatch):
+    from bimac_bundle.training import objectives
+    from bimac_bundle.training.network import Logits
+
+    monkeypatch.setattr(objectives, "LABELS_BESIDE_REWARD", 0)
+    example = examples().labelled(REAL[0], random.Random(0))
+
+    def lost(token):
+        logits = torch.tensor([50.0 * (each == token) for each in TOKENS])
+        return float(objectives.lost_reward(example, Logits(logits, [])))
+
+    assert [lost(token) for token in ("tell_time", "none", "set_timer", "send_email")] == pytest.approx(
+        [0, 1, 4, 7]
+    )

@@ -11,7 +11,8 @@ from bimac.agent.look_again import holds
 from bimac.media.codes import read_codes
 from bimac.media.legibility import touched_up
 from bimac.models.scene import see
-from bimac.skills.read_text import in_words, writing_in
+from bimac.skills.read_text import in_words
+from bimac.skills.shared.writing import writing_in
 from bimac_bundle.evaluation import drawn_text
 from bimac_bundle.evaluation.spoiling import dim
 from support import require_program

@@ -13,7 +13,7 @@ from bimac.store.outbox import State
 from bimac.store.phones import CODE_ATTEMPTS
 from servers import PASSWORD, Gateway, Twilio
 
-SAMPLE = {"name": "notes", "row_id": 1, "key": "k", "section": "email", "phone": 1}
+SAMPLE = {"name": "links", "row_id": 1, "key": "k", "section": "email", "phone": 1}
 
 
 @pytest.fixture
@@ -134,6 +134,7 @@ def test_a_wipe_leaves_nothing_in_the_files(phone, home):
     stored = b"".join(file.read_bytes() for file in home.settings.path.parent.iterdir() if file.is_file())
     assert b"marmalade" not in stored and PASSWORD.encode() not in stored
     assert (phone.get("/").location, home.settings.load().button_pin) == ("/pair", 23)
+    assert home.settings.load().search.wikipedia_url == ""
 
 
 def test_a_bad_upload_names_the_cause(phone):

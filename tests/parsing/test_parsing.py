@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, strategies as st
 
 from bimac.language import language_of
-from bimac.parsing.numbers import counts, durations, percentages
+from bimac.parsing.durations import durations
+from bimac.parsing.numbers import counts, percentages
 from bimac.parsing.recipients import email_addresses, phone_numbers
 from bimac.parsing.words import Span, Words, fold
 from bimac_bundle.training import values

@@ -181,8 +181,8 @@ def test_a_home_command_carries_a_spoken_check(home, web, command, sent, outcome
     web.routes["/api"] = 200, {"response": {"response_type": "action_done"}}
     with Device(home, camera=ScriptedCamera([NO])) as device:
         device.calls = {
-            command: ("home_control", {"command": command}),
-            "is it on": ("answer", {"question": ""}),
+            command: ("home_control", {"command": command, "effect": "off" if "off" in command else "on"}),
+            "is it on": ("answer", {"question": "", "checks": "step"}),
         }
         device.say(f"{command}, then is it on")
         assert (device.finished().outcome, len(web.requests)) == (outcome, sent)

@@ -22,8 +22,20 @@ from bimac.store.contacts import Contact
 from support import drive, step
 
 SPOKEN = {name: skill for name, skill in SKILLS.items() if name != "join_wifi"}
-# With no account and no notes, only these cannot give the owner something.
-UNHELPFUL = {"home_control": "failed", "recall": "failed", "none": "not_understood"}
+# With no account and nothing stored, only these cannot give the owner something.
+UNHELPFUL = {"none": "not_understood"} | dict.fromkeys(
+    [
+        "home_control",
+        "weather",
+        "recall",
+        "forget",
+        "cancel_timer",
+        "change_timer",
+        "remove_from_list",
+        "read_list",
+    ],
+    "failed",
+)
 # These are about an earlier request, the daemon or the owner's wiring, and have tests of their own.
 NEED_MORE = ("correct", "repeat", "set_output", "watch", "save_routine", "run_routine")
 
@@ -93,7 +105,7 @@ def test_each_skill_is_declared_in_full(skill):
     [
         ("Get half a dozen bagels from Instacart", {"product_name": "bagels", "number_of_order": 6}),
         ("Text Sam", {"message_content": ANY, "phone_number": "Sam"}),
-        ("Start a timer for twelve minutes", {"seconds": 720}),
+        ("Start a timer for twelve minutes", {"seconds": 720, "label": ""}),
         ("Set the volume to 35 percent", {"change": 35}),
         ("Order a pizza on DoorDash", {"food_description": "pizza", "address": ""}),
         ("發簡訊給13800138000說我快到了", {"message_content": "我快到了", "phone_number": "13800138000"}),
@@ -254,15 +266,19 @@ def test_names_in_chinese(engine, english, chinese):
         ("Would this make me ill?", True),
         ("這個能吃嗎", True),
         ("这药一次吃几片", True),
+        ("Can I still drink this milk?", True),
+        ("How many of these tablets can I take?", True),
+        ("Are there peanuts in this? I'm allergic", True),
+        ("这个蘑菇有毒吗", True),
+        ("孕妇可以喝这个吗", True),
+        ("能看到衣服吗", False),
         ("What is the cat eating?", False),
         ("What drink is this?", False),
         ("这是什么颜色", False),
     ],
 )
-def test_it_never_vouches_that_something_is_safe_to_swallow(assistant, photos, sights, question, refused):
-    scene = Scene(photos["cat"], sights["cat"], assistant.engine.vision, False, False)
-    asked = Exchange(language_of(question), scene, question, [step("answer", question, question=question)])
-    assert (drive(assistant, asked).steps[0].result.reply == CANNOT_VOUCH) is refused
+def test_it_never_vouches_that_something_is_safe_to_swallow(say, question, refused):
+    assert (CANNOT_VOUCH[language_of(question)] in say(question, "coffee").reply) is refused
 
 
 @pytest.mark.parametrize(
@@ -304,7 +320,9 @@ def test_the_volume_change_follows_the_words(decider, request_, change):
 def test_with_no_animal_in_view_none_is_named(assistant, photos, sights, request_, reply):
     scene = Scene(photos["coffee"], sights["coffee"], assistant.engine.vision, False, False)
     seen = {"animal_type": Arg("not present in the image", Source.SEEN)}
-    care = step("animal_care", request_, care_type="feeding").with_args(seen)
+    care = step(
+        "animal_care", request_, care_type="feeding", concern="safety" * ("safe" in request_)
+    ).with_args(seen)
     exchange = drive(assistant, Exchange(language_of(request_), scene, request_, [care]))
     assert (exchange.outcome, exchange.reply[: len(reply)]) == ("failed", reply)
 

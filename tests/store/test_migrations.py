@@ -117,7 +117,13 @@ def test_every_row_opens(write_home, home, request, monkeypatch, schema, is_dama
         monkeypatch.setattr(salvage, "_is_damaged", lambda file: True)
         assert salvage.salvage(home.store.database)
     counts = {name: len(table.where()) for name, table in home.store.owners_data.items()}
-    assert counts == dict.fromkeys(counts, 1) | {"history": 3, "routines": schema - 1, "watches": 0}
+    assert counts == dict.fromkeys(counts, 1) | {
+        "history": 3,
+        "routines": schema - 1,
+        "watches": 0,
+        "reminders": 0,
+        "lists": 0,
+    }
     assert home.store.notes.photo(1) == b"jpeg"
     page = request.getfixturevalue("phone").get("/").text
     assert f"remember(note=“{NOTE}”)" in page
@@ -144,6 +150,6 @@ def test_what_was_stored_still_works(write_home, ask, pins):
     assert "behind the shed on Tuesday" in ask("Where did I put the ladder?").reply
     assert [each["args"] for each in ask("Run my leaving routine").steps[1:]] == [
         {"message_content": "I am leaving", "phone_number": "Dad"},
-        {"seconds": 120},
+        {"seconds": 120, "label": ""},
     ]
     assert (ask("Where can guests park?").reply, ask("打开风扇").skill) == ("Behind the shed.", "set_output")

@@ -4,16 +4,25 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
-from bimac.language import language_of
+from bimac.language import STOPS, language_of
 from bimac.models.lexicon import Lexicon
-from bimac.parsing.amendments import counterparts, is_value, lookalikes, occurrences, read_amendment
-from bimac.parsing.dates import UNITS, length
-from bimac.parsing.numbers import counts, durations, with_amount
+from bimac.parsing.amendments import counterparts, is_value, lookalikes, occurrences
+from bimac.parsing.durations import UNITS, durations, length, with_amount
+from bimac.parsing.numbers import counts
 from bimac.parsing.words import Span, Words, fold
-from bimac.skills.signature import Argument, Choice, Number, Query, Recipient, Said, Whole, dictation
+from bimac.skills.signature import (
+    REFERS_TO,
+    Argument,
+    Choice,
+    Number,
+    Query,
+    Recipient,
+    Said,
+    Whole,
+    dictation,
+)
 from bimac.skills.skill import Role, Skill
 from bimac.step import Arg, Source, Step
 
@@ -32,6 +41,10 @@ class Correction:
     step: Step
     skill: Skill
     words: str
+    new: str
+    """Those words without their frame, such as "No, make it"."""
+    old: str
+    """What they say should go, as in "not Monday, Tuesday"."""
     pointed: Step
     """What the model finds in the correction's words for the same skill."""
     restates: bool
@@ -40,24 +53,21 @@ class Correction:
     names: Callable[[], Iterable[str]]
     """Of the owner's contacts, outputs and so on."""
 
-    @cached_property
-    def new(self) -> str:
-        return read_amendment(self.words).new
-
     def readings(self) -> list[Reading]:
         """The first way of reading it that changes anything."""
-        for way in (self._swaps, self._values, self._guesses):
-            changed = {str(each.step.values): each for each in way() if each.step.values != self.step.values}
+        for way in (self._swaps, self._values, self._guesses, self._details, self._names):
+            changed = {_meaning(each.step): each for each in way()}
+            changed.pop(_meaning(self.step), None)
             if changed:
                 return list(changed.values())
         return []
 
     def _swaps(self) -> Iterator[Reading]:
         """ "Not Monday, Tuesday" says which words go."""
-        if swap := read_amendment(self.words).swap:
+        if self.old:
             for argument, text in self._texts(Said, Query, Recipient, Whole):
-                for span in occurrences(swap[0], text):
-                    yield Reading(self._edited(argument, text, span, swap[1]), True)
+                for span in occurrences(self.old, text):
+                    yield Reading(self._edited(argument, text, span, self.new), True)
 
     def _values(self) -> Iterator[Reading]:
         """New words that have a plain counterpart in the old, and values that the model plainly points at."""
@@ -73,6 +83,8 @@ class Correction:
             for each in self.skill.arguments
             if (arg := self._pointed(each)) and self._is_plain(each, arg)
         }
+        values = [each for each in self.skill.details if isinstance(each, Number)]
+        changes |= {each.name: arg for each in values if (arg := self.pointed.details[each.name]).value}
         if in_place:
             changes = {
                 name: arg
@@ -82,6 +94,7 @@ class Correction:
         yield Reading(self._changed(changes), True)
         if not changes:
             yield from self._bare_number()
+            yield from self._bare_value()
 
     def _guesses(self) -> Iterator[Reading]:
         """A name alone takes the old one's place. A sentence is never replaced on a guess."""
@@ -102,6 +115,44 @@ class Correction:
                 spans = [likest, *others] if likest in others else [*others, likest]
                 for span in [whole] if self.restates else [*spans, *[whole] * (len(Words.of(new)) > 2)]:
                     yield Reading(self._edited(argument, text, span, new), False)
+
+    def _details(self) -> Iterator[Reading]:
+        """ "No, into English" changes no argument."""
+        if changes := self._chosen_details():
+            yield Reading(
+                replace(self._changed(changes), words=f"{self.step.words.rstrip(STOPS)}, {self.new}"),
+                self.skill.confirms,
+            )
+
+    def _names(self) -> Iterator[Reading]:
+        """The model points at nothing, so the new words are offered in place of each name that was said."""
+        new = re.sub(rf"(?i)^(?:{'|'.join(ARTICLES)}) ", "", self.new)
+        for argument, _ in self._texts(Said) if self.new != self.words else ():
+            if not self._is_sentence(argument):
+                yield Reading(self._changed({argument.name: Arg(new, quote=new)}), False)
+
+    def _chosen_details(self) -> dict[str, Arg]:
+        return {
+            name: arg
+            for name in choices_among(self.skill.details)
+            if (arg := self.pointed.details[name]).value
+        }
+
+    def _bare_value(self) -> Iterator[Reading]:
+        """The new words are nothing but a time, a date or the like, and the step has one."""
+        for argument in self.skill.arguments:
+            was = self.step.values[argument.name]
+            for span, value in (
+                argument.parser(fold(self.new))
+                if isinstance(argument, Number) and was and isinstance(was, str)
+                else ()
+            ):
+                if span == (0, len(self.new)):
+                    known = {
+                        each.name: self.step.detail(each.name) for each in self.skill.details
+                    } | self.step.values
+                    refined = self.skill.refine(known | {argument.name: value}, frozenset())[argument.name]
+                    yield Reading(self._changed({argument.name: Arg(refined, quote=self.new)}), True)
 
     def _bare_number(self) -> Iterator[Reading]:
         """A length keeps its unit only if that is also the nearest reading: an hour becomes no 45 hours."""
@@ -132,6 +183,8 @@ class Correction:
         if isinstance(argument, Whole):
             return Arg(self.new, quote=self.new) if self.restates else None
         if not arg.quote:
+            return None
+        if isinstance(argument, Number) and arg.value == "":
             return None
         return arg if isinstance(argument, Number) or arg.quote in self.new else Arg(self.new, quote=self.new)
 
@@ -172,7 +225,7 @@ class Correction:
         return arg.quote if arg and self.restates else self.new
 
     def _argument(self, name: str) -> Argument:
-        return next(each for each in self.skill.arguments if each.name == name)
+        return next(each for each in self.skill.slots if each.name == name)
 
     def _texts(self, *kinds: type[Argument]) -> Iterator[tuple[Argument, str]]:
         """What the owner has said for arguments of these kinds."""
@@ -188,11 +241,14 @@ class Correction:
 
     def _changed(self, changes: dict[str, Arg]) -> Step:
         """The step's words are rewritten too, so that what is shown and saved is what will be done."""
-        step, words, args = self.step, self.step.words, {}
+        step, words, args = self.step, self.step.words, dict[str, Arg]()
+        details = dict(step.details)
         for name, arg in changes.items():
-            if (old := step.args[name]).value != arg.value:
+            if (old := (step.args | step.details).get(name, Arg(""))).value != arg.value:
                 words = words.replace(old.quote, arg.quote, 1) if old.quote and arg.quote else words
-                args[name] = replace(arg, source=Source.GIVEN)
+                (args if name in step.args else details)[name] = replace(arg, source=Source.GIVEN)
+        if args and self.skill.confirms:  # "No, in ten minutes" must not become "for ten minutes".
+            details |= self._chosen_details()
         is_new_thing = not self.skill.ignores_photo and any(
             isinstance(arg.value, str) for arg in args.values()
         )
@@ -202,7 +258,27 @@ class Correction:
                 args[argument.name] = Arg(str(old.value).replace(old.quote, words), old.source, words)
             elif isinstance(argument, Choice) and is_new_thing and "" not in argument.options:
                 args[argument.name] = self.pointed.args[argument.name]  # A category follows from the thing.
-        return replace(step.with_args(args), words=words, correction=self.words, doubts=(), replaces=step)
+        return replace(
+            step.with_args(args),
+            details=details,
+            words=words,
+            correction=self.words,
+            doubts=(),
+            replaces=step,
+        )
+
+
+def choices_among(details: Iterable[Argument]) -> list[str]:
+    """The names of those that a correction can set."""
+    return [
+        each.name
+        for each in details
+        if isinstance(each, Choice) and "" in each.options and each is not REFERS_TO
+    ]
+
+
+def _meaning(step: Step) -> str:
+    return str((step.values, {name: arg.value for name, arg in step.details.items() if arg.value}))
 
 
 def after_edit(old: Step, new: Step, skill: Skill) -> Step:

@@ -8,12 +8,7 @@ from bimac.parsing.words import Words, fold
 from bimac.skills.skill import Missing, Skill
 from bimac.step import Step
 
-YES = r"(?:yes|yeah|yep|sure|ok|okay|right|do it|go ahead|please|[是对好]的?|可以|没错|[嗯要啊呀吧])"
-ANSWERS = (
-    re.compile(rf"{YES}(?: ?{YES})*|(?:the )?(?:first|former)(?: one)?|第一个?|前者"),
-    re.compile(r"(?:the )?(?:second|latter|other|last)(?: one)?|第二个?|后者"),
-)
-NO = re.compile(r"(?: ?(?:no|nope|neither|cancel|never mind|thanks|都?不[是对用要]?了?|算了|取消|谢谢))+")
+PLACES = {"yes": 0, "first": 0, "second": 1}
 LONGEST_ANSWER = 4  # words; more is a request of its own
 
 
@@ -21,8 +16,39 @@ def plain(transcript: str) -> str:
     return " ".join(re.sub(r"[,.!?。]", " ", fold(transcript)).split())
 
 
+def declines(said: Step) -> bool:
+    return said.detail("topic") == "no"
+
+
 def ask_which(step: Step, skills: Mapping[str, Skill]) -> Missing:
-    """Between skills for the same words, or between readings of a correction. The answer is an index."""
+    """Between skills for the same words, or between readings of a correction. `chosen` reads the answer."""
+    opening, labels = _options(step, skills)
+    question = opening + Text(
+        f"{', or '.join(label.en for label in labels)}?",
+        f"{'，还是'.join(label.zh for label in labels)}{'吗' * (len(labels) == 1)}？",
+    )
+    return Missing(question, "", lambda transcript, routed: None)
+
+
+def chosen(step: Step, said: Step, skills: Mapping[str, Skill]) -> Step | None:
+    """The doubt that an answer picks: by a yes or its place, by its words, or by its skill."""
+    answer, (_, labels) = plain(said.words), _options(step, skills)
+    placed = [at for at in range(len(labels)) if at == PLACES.get(str(said.detail("topic")))]
+    echoed = [
+        index
+        for index, label in enumerate(labels)
+        if len(answer) > 1 and (f" {answer} " in f" {plain(label.en)} " or answer in fold(label.zh))
+    ]
+    is_short = len(Words.of(answer)) <= LONGEST_ANSWER
+    named = [
+        index
+        for index, doubt in enumerate(step.doubts)
+        if is_short and not doubt.correction and doubt.skill == said.skill
+    ]
+    return next((step.doubts[found[0]] for found in (placed, echoed, named) if len(found) == 1), None)
+
+
+def _options(step: Step, skills: Mapping[str, Skill]) -> tuple[Text, list[Text]]:
     amended = [doubt.replaces for doubt in step.doubts if doubt.replaces]
     if amended:
         is_one_step = amended[0] == amended[-1]
@@ -34,27 +60,4 @@ def ask_which(step: Step, skills: Mapping[str, Skill]) -> Missing:
     else:
         labels = [skills[doubt.skill].purpose or Text(doubt.skill, doubt.skill) for doubt in step.doubts]
         opening = Text("Do you want me to", "你是要我")
-    question = opening + Text(
-        f"{', or '.join(label.en for label in labels)}?",
-        f"{'，还是'.join(label.zh for label in labels)}{'吗' * (len(labels) == 1)}？",
-    )
-
-    def read_answer(transcript: str, routed: str) -> int | None:
-        answer = plain(transcript)
-        chosen = [
-            index for index, choosing in enumerate(ANSWERS[: len(labels)]) if choosing.fullmatch(answer)
-        ]
-        echoed = [
-            index
-            for index, label in enumerate(labels)
-            if len(answer) > 1 and (f" {answer} " in f" {plain(label.en)} " or answer in fold(label.zh))
-        ]
-        is_short = len(Words.of(answer)) <= LONGEST_ANSWER
-        named = [
-            index
-            for index, doubt in enumerate(step.doubts)
-            if is_short and not doubt.correction and doubt.skill == routed
-        ]
-        return next((found[0] for found in (chosen, echoed, named) if len(found) == 1), None)
-
-    return Missing(question, "", read_answer)
+    return opening, labels

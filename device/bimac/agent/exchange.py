@@ -105,12 +105,16 @@ class Exchange:
 
     def decision(self) -> dict[str, Any]:
         steps = [{"skill": step.skill, "args": step.values} for step in self.steps]
-        return steps[0] | {
-            "steps": steps,
-            "confidence": round(min(step.confidence for step in self.steps), 2),
-            "transcript": self.transcript,
-            "timings_ms": self.timings_ms,
-        }
+        return (
+            steps[0]
+            | {
+                "steps": steps,
+                "confidence": round(min(step.confidence for step in self.steps), 2),
+                "transcript": self.transcript,
+                "timings_ms": self.timings_ms,
+            }
+            | ({"asks": True} if any(step.doubts for step in self.steps) else {})
+        )
 
     def summary(self) -> dict[str, Any]:
         link = {"link": self.link} if self.link else {}

@@ -5,16 +5,15 @@ from dataclasses import replace
 
 from bimac.agent import doubts
 from bimac.agent.conversation import Conversation
-from bimac.agent.corrections import Correction, Reading
+from bimac.agent.correcting import Correcting
 from bimac.agent.exchange import Exchange
 from bimac.agent.interpreter import Interpreter
 from bimac.agent.refusals import DECLINED
 from bimac.language import Text
-from bimac.parsing.amendments import HESITATES, REJECTS, read_amendment
-from bimac.parsing.words import fold
 from bimac.skills import with_role
+from bimac.skills.signature import CONTINUES, Choice, Number, Query, Whole
 from bimac.skills.skill import Missing, Role
-from bimac.step import Arg, Outcome, Result, Source, Status, Step
+from bimac.step import Arg, Outcome, Result, Source, Status, Step, Value
 
 ANSWER_SECONDS, CORRECTION_SECONDS = 60, 120
 
@@ -36,81 +35,104 @@ class FollowUp:
             exchange.last_reply = Result(Outcome.DONE, Text(spoken.reply, spoken.reply), secret=spoken.secret)
         if task and all(step.outcome.went_well for step in task.steps):
             exchange.steps_that_worked = tuple(task.steps)
-        if more or not last or (last.age < ANSWER_SECONDS and self._answer(last, said)):
+        if more or (last and last.age < ANSWER_SECONDS and self._answer(last, said)):
             return
-        if self._role(said) is Role.REPEAT and spoken:
+        task = task if task and task.age < CORRECTION_SECONDS else None
+        if self._role(said) is Role.REPEAT and last and spoken:
             exchange.language = spoken.language
             # Hearing a read-back again is no use without the chance to confirm it.
-            if any(step.status in (Status.ASKED, Status.READ_BACK) for step in last.steps):
+            if _is_open(last):
                 self._resume(last, resumed(last.steps))
-        elif task and task.age < CORRECTION_SECONDS:
+        elif self._role(said) is Role.CORRECTION:
             self._correct(task, said)
+        elif task and said.detail(CONTINUES.name):
+            self._continue(task, said)
 
     def _answer(self, last: Exchange, said: Step) -> bool:
         """False if nothing was asked, or these words are a request of their own."""
-        if (index := last.index_of(Status.ASKED)) is None:
-            return False
-        if doubts.NO.fullmatch(doubts.plain(said.words)):
+        if _is_open(last) and doubts.declines(said):
             self._exchange.steps, self._exchange.settled = [Step(with_role(Role.FALLBACK).name)], DECLINED
             return True
+        index = last.index_of(Status.ASKED)
+        if index is None or self._role(said) in (Role.DISMISSAL, Role.COURTESY, Role.REPEAT):
+            return False
         earlier = replace(last, steps=resumed(last.steps), scene=self._conversation.scene_of(last))
         step, question = earlier.steps[index], self._interpreter.proposer(earlier).propose_alone(index)
-        if not isinstance(question, Missing):
-            return False
-        if (value := question.read_answer(said.words, said.skill)) is None:
-            return False
-        if step.doubts and (chosen := step.doubts[int(value)]).correction:
-            return self._task is not None and self._amend(self._task, chosen)
         if step.doubts:
+            if not (chosen := doubts.chosen(step, said, self._skills)):
+                return False
+            if chosen.correction:
+                return self._task is not None and self._amend(self._task, chosen)
             (earlier.steps[index],) = self._interpreter.understand(earlier, chosen)
-        elif said.skill == step.skill and (
-            self._skills[said.skill].needs_photo or said.args_from(Source.SAID).keys() - {question.argument}
-        ):
-            return False
         else:
-            earlier.steps[index] = step.with_args({question.argument: Arg(value, Source.GIVEN)})
+            if not isinstance(question, Missing) or self._is_a_new_request(said, step, question):
+                return False
+            if (value := question.read_answer(said.words, said.skill)) is None:
+                return False
+            earlier.steps[index] = self._answered(step, question.argument, value, said.words)
         self._resume(earlier, earlier.steps)
         return True
 
-    def _correct(self, task: Exchange, said: Step) -> None:
-        words, role = fold(said.words), self._role(said)
-        is_over = all(step.ran_at for step in task.steps)
-        if not (role is Role.CORRECTION or REJECTS.match(words) or (HESITATES.match(words) and not is_over)):
-            return
-        readings = self._readings(task, said)
-        if sure := [each.step for each in readings if each.is_sure]:
-            # Of the steps that wait, the first that it fits: a read-back or a question follows anyway.
-            waiting = [step for step in sure if step.replaces and not step.replaces.ran_at]
-            offers = [step for step in waiting if step.replaces is waiting[0].replaces] or sure
+    def _is_a_new_request(self, said: Step, step: Step, question: Missing) -> bool:
+        """It is for the same skill, and has other words than the answer and its values."""
+        skill = self._skills[step.skill]
+        worded = {each.name for each in skill.arguments if not isinstance(each, Number | Choice)}
+        says_more = bool(said.args_from(Source.SAID).keys() & worded - {question.argument})
+        return said.skill == step.skill and (skill.needs_photo or says_more)
+
+    def _answered(self, step: Step, argument: str, value: Value, words: str) -> Step:
+        """Asked for a time, people give the day with it, so other values that it lacks are taken too."""
+        skill = self._skills[step.skill]
+        numbers = {each.name for each in skill.arguments if isinstance(each, Number)}
+        lacking = {name for name in numbers - {argument} if step.values.get(name) == ""}
+        more = self._interpreter.planner.decider.decide(words, None, skill).args if lacking else {}
+        given = {
+            name: replace(arg, source=Source.GIVEN)
+            for name, arg in more.items()
+            if name in lacking and arg.value
+        }
+        return step.with_args(given | {argument: Arg(value, Source.GIVEN)})
+
+    def _continue(self, task: Exchange, said: Step) -> None:
+        """ "And when was it built?" is about what the last request was, wherever the camera now points."""
+        earlier, scene = task.steps[-1], self._exchange.scene
+        (name,) = (each.name for each in self._skills[said.skill].arguments if isinstance(each, Query))
+        if (kept := earlier.details.get(CONTINUES.name)) and kept.source is Source.GIVEN:
+            subject = str(kept.value)
+        elif self._skills[earlier.skill].rests_on_photo(earlier) and (
+            seen := self._conversation.scene_of(task)
+        ):
+            subject = seen.name
         else:
-            offers = [] if role is Role.FALLBACK else [each.step for each in readings]
-        if len(offers) == 1 and (sure or readings[0].is_name):
-            self._amend(task, offers[0])
-        elif offers:
+            subject = str(earlier.values.get(name, ""))
+        if subject and name in said.args_from(Source.SEEN):
+            query = str(said.values[name])
+            query = query.replace(scene.name, subject) if scene else f"{subject} {query}"
+            details = said.details | {CONTINUES.name: Arg(subject, Source.GIVEN)}
             self._exchange.steps = [
-                Step(with_role(Role.CORRECTION).name, words=said.words, doubts=tuple(offers[:2]))
+                replace(said.with_args({name: Arg(query, Source.GIVEN)}), details=details)
             ]
 
-    def _readings(self, task: Exchange, said: Step) -> list[Reading]:
-        steps = [step for step in task.steps if step.args and not step.is_unfolded]
-        if read_amendment(said.words).is_condition and Role.CONDITION in map(self._role, steps):
-            said = replace(said, skill=with_role(Role.CONDITION).name)
-        restates = not self._role(said).is_about_another
-        interpreter, readings = self._interpreter, []
-        for step in (step for step in steps if not restates or step.skill == said.skill):
-            skill = self._skills[step.skill]
-            # An update may have changed the skill's arguments.
-            if step.args.keys() == {each.name for each in skill.arguments}:
-                pointed = interpreter.planner.decider.decide(said.words, None, skill)
-                lexicon, names = interpreter.engine.lexicon, interpreter.home.names
-                readings += Correction(step, skill, said.words, pointed, restates, lexicon, names).readings()
-        return readings
+    def _correct(self, task: Exchange | None, said: Step) -> None:
+        correcting = Correcting(self._exchange, task.steps if task else [], said, self._interpreter)
+        if other := correcting.other_request():
+            self._exchange.steps = other
+            return
+        offers, is_settled = correcting.offers()
+        if task and is_settled:
+            self._amend(task, offers[0])
+        elif offers:
+            self._exchange.steps = [Step(said.skill, words=said.words, doubts=tuple(offers[:2]))]
 
     def _amend(self, task: Exchange, amended: Step) -> bool:
         """A held step is only ever changed together with its watch, so it can never run any sooner."""
-        if (old := amended.replaces) not in task.steps:
+        if not (old := amended.replaces) or old not in task.steps:
             return False
-        index, steps = task.steps.index(old), resumed(task.steps)
+        index, steps, skill = task.steps.index(old), resumed(task.steps), self._skills[old.skill]
+        if any(isinstance(each, Whole) for each in skill.arguments):
+            # Its words are the call, so what else they say is read from them anew.
+            reread = self._interpreter.planner.decider.decide(amended.words, None, skill)
+            amended = replace(amended, details=reread.details)
         steps[index] = _again(amended, old)
         for held in (index, index + 1):
             if held < len(steps) and task.steps[held].status is Status.HELD:
@@ -137,6 +159,10 @@ def resumed(steps: Iterable[Step]) -> list[Step]:
         replace(step, is_earlier=True) if step.ran_at or step.status is Status.HELD else step.waiting()
         for step in steps
     ]
+
+
+def _is_open(exchange: Exchange) -> bool:
+    return any(step.status in (Status.ASKED, Status.READ_BACK) for step in exchange.steps)
 
 
 def _again(step: Step, old: Step) -> Step:

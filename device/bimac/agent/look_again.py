@@ -1,7 +1,6 @@
 """Asking a fresh photo whether something has worked."""
 
 import logging
-import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -13,10 +12,9 @@ from bimac.language import Text
 from bimac.media.legibility import is_dark
 from bimac.models.engine import Engine
 from bimac.models.vision import Vision
-from bimac.parsing.words import fold
 from bimac.skills.shared.conditions import SHOWS, Translate, question_about
-from bimac.skills.shared.switching import state_in
 from bimac.skills.skill import Check, Outcome, Proposal, Result
+from bimac.step import Step
 
 log = logging.getLogger(__name__)
 
@@ -25,15 +23,6 @@ Camera = Callable[[], Image.Image | None]
 # In log odds of yes against no. Asked whether a photo shows a thing, the model leans toward no.
 CANNOT_TELL_WITHIN, LEAN = 0.3, 1.3
 SETTLE_SECONDS = 0.7
-
-OPENING = re.compile(
-    r"^(?:please |(?:can|could) you )?(?:check|make sure|confirm|verify|ensure|see|tell me)"
-    r"(?: that| if| whether)? "
-    r"|^(?:帮我|请)?(?:看看|看一下|看下|检查|确认|确保)(?:一下)?"
-)
-YES_OR_NO = re.compile(r"^(?:is|are|did|has|have|does) |\blook\b|(?:吗|没有?)[?。]?$")
-OPEN_QUESTION = re.compile(r"\b(?:what|which|who|where|how)\b|什么|哪|谁|几|多少")
-ABOUT_THE_STEP = re.compile(r"\b(?:it|that|worked|work|look)\b|它|成功|行不行")
 
 VERDICTS = {
     True: Result(Outcome.DONE, Text("I looked again, and it worked.", "我又看了一眼，成功了。")),
@@ -51,19 +40,19 @@ def holds(vision: Vision, photo: Image.Image, question: str, expected: bool = Tr
     return None if abs(odds) < CANNOT_TELL_WITHIN else (odds > 0) == expected
 
 
-def asks_for_a_check(request: str) -> bool:
-    words = fold(request)
-    return bool(OPENING.match(words) or YES_OR_NO.search(words)) and not OPEN_QUESTION.search(words)
+def asks_for_a_check(question: Step) -> bool:
+    return bool(question.detail("checks"))
 
 
-def as_asked(check: Check, request: str, translate: Translate) -> Check:
+def as_asked(check: Check, question: Step, translate: Translate) -> Check:
     """The step knows which state to expect of its own device. Anything else is looked for as it was said."""
-    condition = OPENING.sub("", fold(request))
-    if check.question and (state_in(condition) or ABOUT_THE_STEP.search(condition)):
+    if question.detail("checks") != "sight":
         return check
-    asked = None if ABOUT_THE_STEP.search(condition) else question_about(condition, translate)
-    question, expected = asked or ("", True)
-    return replace(check, question=question, expected=expected)
+    asked, expected = question_about(str(question.detail("condition")) or question.words, translate) or (
+        "",
+        True,
+    )
+    return replace(check, question=asked, expected=expected)
 
 
 @dataclass(frozen=True)
@@ -71,11 +60,11 @@ class LookAgain:
     engine: Engine
     camera: Camera | None
 
-    def __call__(self, proposal: Proposal, request: str, began: float) -> Result:
-        """`request` is a spoken check, if any. `began` is when the switch was made, by `time.monotonic`."""
+    def __call__(self, proposal: Proposal, question: Step | None, began: float) -> Result:
+        """`question` is a spoken check, if any. `began` is when the switch was made, by `time.monotonic`."""
         check = proposal.check or Check("", True)
-        if request:
-            check = as_asked(check, request, self.engine.lexicon.translate)
+        if question:
+            check = as_asked(check, question, self.engine.lexicon.translate)
         if (verdict := self._look(check, began)) is not False or not check.is_repeatable:
             return VERDICTS[verdict]
         if not (again := proposal.carry_out()).outcome.went_well:

@@ -28,7 +28,7 @@ class Proposer:
         worked = [
             step
             for step in steps[:index] or self._context.steps_that_worked
-            if step.words and self._skills[step.skill].role not in (Role.ROUTINE, Role.SAVING)
+            if step.words and self._skills[step.skill].role not in (Role.ROUTINE, Role.SAVING, Role.COURTESY)
         ]
         return replace(self._context, step=steps[index], held=held, steps_that_worked=tuple(worked))
 
@@ -38,7 +38,7 @@ class Proposer:
 
     def is_checked_next(self, index: int) -> bool:
         return any(
-            self._skills[step.skill].role is Role.QUESTION and asks_for_a_check(step.words)
+            self._skills[step.skill].role is Role.QUESTION and asks_for_a_check(step)
             for step in self._exchange.steps[index + 1 : index + 2]
         )
 

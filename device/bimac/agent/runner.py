@@ -97,7 +97,7 @@ class Runner:
         self._change(index, status=Status.ENDED, result=result)
         yield from self._tell(index, Say(self.exchange.say(result.reply)))
         with self.exchange.timing("act"):
-            question = self.exchange.steps[index + 1].words if asked else ""
+            question = self.exchange.steps[index + 1] if asked else None
             verdict = refusals.guarded(lambda: self.look_again(proposal, question, began), Outcome.UNKNOWN)
         self._change(index, result=replace(result, outcome=verdict.outcome))
         made = None if asked else result.made
@@ -125,7 +125,9 @@ class Runner:
     def _withdraw(self) -> Iterator[Event]:
         """What could yet reach someone is taken back at once, whether or not its replacement is confirmed."""
         for index in range(len(self.exchange.steps)):
-            if self._is_outward(index) and self._take_back(index):
+            if (self._is_outward(index) or self.proposer.skill(index).undoes_first) and self._take_back(
+                index
+            ):
                 yield from self._tell(index, Say(self.exchange.say(TOOK_BACK), must_be_heard=True))
 
     def _take_back(self, index: int) -> bool:

@@ -95,15 +95,12 @@ def _parser() -> argparse.ArgumentParser:
     command("build", "build the model bundle, replacing any old one", bundle)
     command("check", "check the model bundle against its manifest and this version", bundle)
     train = command("train", "train the adapter; run it again to resume", bundle)
-    reinforce = command("reinforce", "train an adapter further on its own calls that work", bundle)
-    reinforce.add_argument("adapter", type=Path, metavar="ADAPTER")
-    for subparser, steps in ((train, 1900), (reinforce, 100)):
-        for name, kind, holds in (
-            ("--data", "FOLDER", "holds photos/ and requests/"),
-            ("--work", "FOLDER", "for caches and the checkpoint"),
-            ("--output", "FILE", "the adapter to write"),
-        ):
-            subparser.add_argument(name, type=Path, required=True, metavar=kind, help=holds)
-        subparser.add_argument("--steps", type=int, default=steps)
-        subparser.add_argument("--seed", type=int, default=0)
+    for name, kind, holds in (
+        ("--data", "FOLDER", "holds photos/, requests/ and upstream/"),
+        ("--work", "FOLDER", "for caches and checkpoints"),
+        ("--output", "FILE", "the adapter to write"),
+    ):
+        train.add_argument(name, type=Path, required=True, metavar=kind, help=holds)
+    train.add_argument("--length", type=float, default=1, help="scales the steps of every stage")
+    train.add_argument("--seed", type=int, default=0)
     return parser

@@ -23,17 +23,10 @@ def main(options: Namespace) -> None:
 def _train(options: Namespace) -> None:
     if not find_spec("torch"):
         raise BimacError("training needs torch; install the train extra")
-    from bimac_bundle.training.reinforcement import reinforce
     from bimac_bundle.training.run import train
-    from bimac_bundle.training.trainer import Plan
 
     try:
-        if options.job == "train":
-            train(options.data, options.work, options.output, Plan(options.seed, options.steps))
-        else:
-            reinforce(
-                options.data, options.work, options.adapter, options.output, options.seed, options.steps
-            )
+        train(options.data, options.work, options.output, options.seed, options.length)
     except FileNotFoundError as error:
         raise BimacError(f"training needs {error.filename or error}, which does not exist") from error
     print(f"Wrote {options.output}.")

@@ -98,7 +98,7 @@ class Daemon:
     def attend(self) -> None:
         """To what the store says is due. It returns when any bell has stopped."""
         self.watcher.refresh()
-        timers.ring_due(self._assistant.home.store.timers, self._assistant.engine.voice, self.speech)
+        timers.ring_due(self._assistant.home.store, self._assistant.engine.voice, self.speech)
 
     def run(self) -> None:
         try:

@@ -1,6 +1,7 @@
 """What the device says about itself: a greeting at its first start, and each fault once a boot."""
 
 import logging
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -8,6 +9,7 @@ from contextlib import suppress
 import msgspec
 
 from bimac.agent.home import Home
+from bimac.errors import StoreError
 from bimac.hardware import vitals
 from bimac.language import LANGUAGES, NOTHING, Language, Text
 from bimac.settings import paths
@@ -15,6 +17,7 @@ from bimac.store import clock
 
 log = logging.getLogger(__name__)
 
+SECONDS_TO_SET_THE_CLOCK = 120  # after the boot
 GREETING = Text("Hello. Hold the button, and speak.", "你好。请按住按钮说话。")
 NOTICES = {
     "button": Text("My button isn't working.", "按钮没有正常工作。"),
@@ -33,6 +36,10 @@ NOTICES = {
     ),
     "salvaged": Text(
         "My storage was damaged, and some things may be lost.", "存储曾经损坏，可能丢失了一些内容。"
+    ),
+    "clock": Text(
+        "My clock is not set, so alarms and reminders may ring at the wrong time. It needs a network.",
+        "我的时钟还没有校准，闹钟和提醒可能不准。校准需要联网。",
     ),
     "temporary": Text(
         "I can't use my card's storage, so I'll forget everything when the power goes.",
@@ -91,9 +98,17 @@ class Notices:
             "power": vitals.is_underpowered(),
             "heat": (vitals.celsius() or 0) >= vitals.THROTTLING_CELSIUS,
             "full": self._home.store.database.is_nearly_full(),
+            "clock": self._has_alarms_and_no_clock(),
             "temporary": paths.TEMPORARY_STORAGE.exists(),
         }
         return self._at_start | {name: NOTICES[name] for name, holds in now.items() if holds}
+
+    def _has_alarms_and_no_clock(self) -> bool:
+        if time.monotonic() < SECONDS_TO_SET_THE_CLOCK or clock.is_synchronised():
+            return False
+        with suppress(StoreError):
+            return bool(self._home.store.reminders.where(limit=1))
+        return False
 
     def _save(self) -> None:
         with suppress(OSError):

@@ -54,6 +54,11 @@ class Pin:
             setattr(self._device, "angle" if self.output.kind == "servo" else "value", level)
             self.level = level
 
+    @property
+    def is_running(self) -> bool:
+        """It is out of its safe state, and will go back by itself."""
+        return self._timer is not None
+
     def wait(self) -> None:
         if self._is_timed and (timer := self._timer):
             timer.join()
@@ -116,6 +121,11 @@ class Outputs:
             if was_driven := (pin := self._pins.get(name)) is not None and pin.level != pin.output.safe_level:
                 self._pins[name].make_safe()
             return was_driven
+
+    def stop_timed(self) -> list[str]:
+        """Make safe those that are running for a time or up to a limit, and give their names."""
+        with self._changing:
+            return [name for name, pin in self._pins.items() if pin.is_running and self.make_safe(name)]
 
     def wait(self) -> None:
         """Until every timed output is back."""

@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import lru_cache
 
@@ -40,19 +40,30 @@ class Lexicon:
         return words.extent(Span(start, start + size))
 
     def translate(self, name: str, into: Language) -> str:
-        """The dictionary offers words, and the encoder picks the one that means what the whole name does."""
+        """A thing's name, or what that comes down to. It is left alone if the dictionary has neither."""
         if language_of(name) == into:
             return name
         folded = fold(name).strip()
-        source, phrases = ("en", _english_heads(folded)) if into == "zh" else ("zh", iter([folded]))
+        return self._best(name, _english_heads(folded) if into == "zh" else [folded], into) or name
+
+    def look_up(self, text: str) -> str:
+        """In the other language, with no word left out. Empty if the dictionary lacks it."""
+        folded = " ".join(re.sub(r"[,.!?。]", " ", fold(text)).split())
+        if language_of(text) == "zh":
+            return self._best(text, [folded.replace(" ", "")], "en")
+        return self._best(text, [folded, *singulars(re.sub("^(?:an?|the|to) ", "", folded))], "zh")
+
+    def _best(self, text: str, phrases: Iterable[str], into: Language) -> str:
+        """The dictionary offers words for the first phrase that it has, and the encoder picks by meaning."""
+        source = "en" if into == "zh" else "zh"
         sql = f"SELECT {into}, merit FROM names WHERE {source} = ? ORDER BY merit DESC LIMIT {CANDIDATES}"
         with closing(sqlite3.connect(self._dictionary, uri=True)) as dictionary:
             for phrase in phrases:
                 if offers := dictionary.execute(sql, [phrase]).fetchall():
                     return str(
-                        max(offers, key=lambda offer: offer[1] + self.embed(name) @ self.embed(offer[0]))[0]
+                        max(offers, key=lambda offer: offer[1] + self.embed(text) @ self.embed(offer[0]))[0]
                     )
-        return name
+        return ""
 
 
 def _english_heads(name: str) -> Iterator[str]:

@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
 
+ADAPTER_OFF, ADAPTER_ON = np.zeros(1, np.float32), np.ones(1, np.float32)
+
 # One a physical core, and no more than this process may use. macOS has no affinity.
 THREADS = psutil.cpu_count(logical=False) or 1
 if hasattr(os, "sched_getaffinity"):

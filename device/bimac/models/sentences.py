@@ -7,10 +7,10 @@ from sentencepiece import SentencePieceProcessor
 
 from bimac.models.bundle import Bundle
 from bimac.models.embeddings import EmbeddingTable
-from bimac.models.runtime import Floats, Graph
+from bimac.models.runtime import ADAPTER_OFF, ADAPTER_ON, Floats, Graph
 from bimac.parsing.words import Words
 
-POSITIONS = 512
+MOST_PIECES = 509  # of 512 positions
 START, END, UNKNOWN = 0, 2, 3  # These rows come first, so each piece is one row on from its own number.
 
 
@@ -27,6 +27,15 @@ class Meaning:
         return np.split(self.whole, 2)[1]
 
 
+@dataclass(frozen=True)
+class Pieces:
+    """A text as the encoder takes it."""
+
+    embeddings: Floats
+    of_words: Floats
+    """For each word, 1 at each piece that it overlaps."""
+
+
 class SentenceEncoder:
     def __init__(self, bundle: Bundle) -> None:
         # The same vocabulary takes 230 MB more in the `tokenizers` library.
@@ -35,15 +44,33 @@ class SentenceEncoder:
         self._graph = Graph(bundle.file("sentences.onnx"))
 
     def encode(self, words: Words) -> Meaning:
+        """With the adapter off, so that what is stored keeps its meaning when that changes."""
+        pieces = self.pieces(words)
+        layers = self._graph.run(embeddings=pieces.embeddings[None], gate=ADAPTER_OFF)
+        pools = np.vstack([np.ones(len(pieces.embeddings), np.float32), pieces.of_words])
+        pooled = np.hstack([_unit_length(pools @ states[0]) for states in layers])
+        return Meaning(pooled[0], pooled[1:])
+
+    def adapted(self, embeddings: Floats) -> Floats:
+        """The last layer's states, with the adapter on."""
+        return np.squeeze(self._graph.run(embeddings=embeddings[None], gate=ADAPTER_ON)[1], axis=0)
+
+    def pieces(self, words: Words) -> Pieces:
         found = self._tokenizer.encode(words.folded, return_type="offset_mapping")
-        rows = [START, *(piece + 1 if piece else UNKNOWN for piece in found["ids"][: POSITIONS - 2]), END]
-        layers = [states[0] for states in self._graph.run(embeddings=self._embeddings[rows][None])]
-        piece_starts, piece_ends = np.array([(0, 0), *found["offsets"][: POSITIONS - 2], (0, 0)]).T
+        rows = [START, *map(_row, found["ids"][:MOST_PIECES]), END]
+        piece_starts, piece_ends = np.array([(0, 0), *found["offsets"][:MOST_PIECES], (0, 0)]).T
         word_starts, word_ends = np.array(words.characters).reshape(-1, 2).T[:, :, None]
         overlaps = (piece_starts < word_ends) & (word_starts < piece_ends)
-        pools = np.vstack([np.ones(len(rows)), overlaps]).astype(np.float32)
-        pooled = np.hstack([_unit_length(pools @ states) for states in layers])
-        return Meaning(pooled[0], pooled[1:])
+        return Pieces(self._embeddings[rows], overlaps.astype(np.float32))
+
+    def spellings(self, words: Words) -> Floats:
+        """Each word out of context. It tells apart Chinese characters that share a piece."""
+        lasts = [_row((self._tokenizer.encode(word) or [0])[-1]) for word in words]
+        return _unit_length(self._embeddings[lasts])
+
+
+def _row(piece: int) -> int:
+    return piece + 1 if piece else UNKNOWN
 
 
 def _unit_length(rows: Floats) -> Floats:

@@ -13,12 +13,10 @@ from bimac.media.legibility import touched_up
 from bimac.models.bundle import Bundle
 from bimac.models.decoder import Decoder
 from bimac.models.questions import Glance, Poll, Question
-from bimac.models.runtime import Floats, Graph
+from bimac.models.runtime import ADAPTER_OFF, Floats, Graph
 
 Pause = Callable[[], None]
 """Called between passes. It may use the models, or raise to give up the work."""
-
-ADAPTER_OFF = np.zeros(1, np.float32)
 
 NAME = Question("What is this? Answer with its specific name.", lead="This is")
 CAPTION = Question("Describe this in one short sentence.", lead="")

@@ -7,7 +7,8 @@ from flask import Blueprint, abort, g, redirect, render_template, request, send_
 from werkzeug import Response
 
 from bimac.page.wording import words
-from bimac.parsing.dates import length
+from bimac.parsing.durations import length
+from bimac.skills.shared.schedule import spoken_moment
 from bimac.skills.shared.sending import OUTCOMES, news_of
 from bimac.step import Outcome, Step, least_finished
 from bimac.store.contact_files import contacts_of, read_contacts
@@ -25,6 +26,8 @@ SHOWN_AT = {
     "register": "/register",
     "contacts": "/contacts",
     "timers": "/outbox",
+    "reminders": "/outbox",
+    "lists": "/notes",
     "routines": "/routines",
 }
 
@@ -49,14 +52,27 @@ def history() -> str:
     return listing(store.history, outcome_of=outcome_of)
 
 
-@routes.get("/<any(links, notes, register, routines):name>")
+@routes.get("/<any(links, register, routines):name>")
 def plain(name: str) -> str:
     return listing(g.home.store.owners_data[name])
 
 
+@routes.get("/notes")
+def notes() -> str:
+    return listing(g.home.store.notes, lists=g.home.store.lists.by_name())
+
+
 @routes.get("/outbox")
 def outbox() -> str:
-    return listing(g.home.store.outbox, news_of=news_of, timers=g.home.store.timers.current(), length=length)
+    store = g.home.store
+    reminders = sorted(store.reminders.where(), key=lambda reminder: reminder.due)
+    more = {
+        "timers": store.timers.current(),
+        "length": length,
+        "reminders": reminders,
+        "moment": spoken_moment,
+    }
+    return listing(store.outbox, news_of=news_of, **more)
 
 
 @routes.post("/outbox/<key>/cancel")

@@ -12,7 +12,7 @@ from bimac.page.wording import words
 from bimac.services.checks import CHECKS
 from bimac.services.network import ServiceError
 from bimac.settings.keys import KEYS, SECTIONS, Key
-from bimac.settings.schema import Settings
+from bimac.settings.schema import Search, Settings
 
 routes = Blueprint("setup", __name__)
 
@@ -103,6 +103,10 @@ def export() -> Response:
 def wipe() -> Response:
     if "sure" not in request.form:
         abort(400)
-    g.home.settings.change(dict.fromkeys(filter(None, SECTIONS)))
+    # Search and the weather must not be switched back on.
+    is_offline = g.home.settings.usable().search.wikipedia_url != Search().wikipedia_url
+    g.home.settings.change(
+        dict.fromkeys(filter(None, SECTIONS)) | ({"search.wikipedia_url": ""} if is_offline else {})
+    )
     g.home.store.wipe()
     return redirect("/pair", 303)

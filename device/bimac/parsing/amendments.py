@@ -1,33 +1,13 @@
-"""The new words in a correction, and the old words that they could take the place of."""
+"""The old words that a correction's new words could take the place of."""
 
 import re
 from collections.abc import Callable, Iterable
 from difflib import SequenceMatcher
-from typing import NamedTuple
 
-from bimac.parsing.joints import CONDITION
 from bimac.parsing.numbers import NUMBER
 from bimac.parsing.recipients import email_addresses, phone_numbers
 from bimac.parsing.words import Span, Words, fold
 
-# The first kind says that what was done is wrong. The second may only be a way to start speaking.
-REJECTS = re.compile(r"(?:no|nope|not|change)\b(?! one\b)|不[对是,]|[说搞]?错了|把.+[改换][成为到]")
-HESITATES = re.compile(r"(?:actually|wait|sorry|oops)\b|等等|改|换")
-FRAME = re.compile(
-    r"(?:(?:(?:no|nope|actually|wait|sorry|oops|oh|hang on|hold on|that's wrong|not quite|scratch that"
-    r"|my mistake|on second thoughts?)\b|不对|不是?(?=[,不])|[说搞]?错了"
-    r"|等等|等一下|慢着|哎呀|抱歉|算了)[,.!。 ]*)*"
-    r"(?:(?:(?:better |can you )?make (?:it|that)|i (?:meant|mean|said)|(?:change|switch) (?:it|that) to"
-    r"|(?:it|that)(?:'s| is| was| should be)|let's say|go with) "
-    r"|(?:帮我)?[改换][成为到]|我说的是|我是说|(?:应该|还)?是)?"
-    r"(?P<rest>.*?)(?:,? instead|,? please|吧)?[.!?。 ]*",
-    re.DOTALL,
-)
-SWAPS = [
-    re.compile(r"(?:not |不是)(?P<old>.+?)(?:,? but |, ?(?:it's |而?是)?|而?是)(?P<new>.+)"),
-    re.compile(r"(?P<new>.+?)(?:,? not |,不是)(?P<old>.+)"),
-    re.compile(r"(?:change |replace |把)(?P<old>.+?)(?: to | with |[改换][成为到])(?P<new>.+)"),
-]
 SHORTEST_PHONE_NUMBER = 7
 
 
@@ -50,25 +30,6 @@ KINDS: dict[str, Callable[[str], Iterable[tuple[int, int]]]] = {
     "hour": _matches(rf"{NUMBER}点(?:[半钟整]|{NUMBER}分?)?"),
     "number": _matches(rf"{NUMBER}(?:[: ]{NUMBER}|st|nd|rd|th)?(?![起下些样定直])"),
 }
-
-
-class Amendment(NamedTuple):
-    new: str
-    """The correction without its frame, such as "No, make it"."""
-    swap: tuple[str, str] | None
-    """The old words and the new, as in "not Monday, Tuesday"."""
-
-    @property
-    def is_condition(self) -> bool:
-        return bool(CONDITION.match(fold(self.new))) or fold(self.new).endswith("的时候")
-
-
-def read_amendment(correction: str) -> Amendment:
-    frame = FRAME.fullmatch(fold(correction))
-    assert frame  # Each of its parts is optional.
-    new = correction[slice(*frame.span("rest"))]
-    found = next(filter(None, (swap.fullmatch(fold(new)) for swap in SWAPS)), None)
-    return Amendment(new, (new[slice(*found.span("old"))], new[slice(*found.span("new"))]) if found else None)
 
 
 def occurrences(part: str, text: str) -> list[Span]:

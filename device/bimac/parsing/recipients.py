@@ -3,42 +3,41 @@
 import re
 from collections.abc import Iterator
 
+from bimac.parsing.numbers import TEENS, TENS, UNITS, value_of
 from bimac.parsing.words import EMAIL, Found, Span
 
-SHORTEST_NUMBER, FULL_NUMBER, LONGEST_NUMBER = 3, 10, 15
+SHORTEST_NUMBER, SHORTEST_SPOKEN, FULL_NUMBER, LONGEST_NUMBER = 3, 5, 10, 15
 
-DIGIT_NAMES = {
-    name: str(digit)
-    for digit, names in enumerate(
-        [
-            "zero oh 零 〇",
-            "one 一 幺",
-            "two 二",
-            "three 三",
-            "four 四",
-            "five 五",
-            "six 六",
-            "seven 七",
-            "eight 八",
-            "nine 九",
-        ]
-    )
-    for name in names.split()
+CHINESE_DIGITS = str.maketrans("零〇一幺二三四五六七八九", "001123456789")
+TIMES = {"double": 2, "triple": 3}
+WRITTEN_NUMBER = re.compile(
+    r"(?<![a-z\d])(?:\+|plus |加)?(?:\(\d+\) ?)?\d+(?:(?:[-.]|,? | - | ?\(\d+\) ?|,)\d+)*"
+)
+TRUNK = re.compile(r"^(\+\d+) ?\(0\) ?")  # +44 (0)7700: the 0 is dialled only without the +44.
+# People mix digits, their names and small numbers: "eight hundred, double five 5, oh one twenty-three".
+GROUP = re.compile(
+    rf"(?:(?P<times>double|triple) )?(?P<name>(?:{TENS})(?:[ -](?:{UNITS})\b)?|{TEENS}|{UNITS}|zero|oh|o|\d+)"
+    r"(?P<zeros> hundred| thousand)?(?![a-z])|(?P<chinese>[零〇一幺二三四五六七八九](?![个点下些起定会]))"
+)
+_GROUP = re.sub(r"\?P<\w+>", "?:", GROUP.pattern)
+SPOKEN_NUMBER = re.compile(rf"(?<![a-z\d])(?P<plus>plus |加|\+)?(?:{_GROUP})(?:[-, ]*+(?:{_GROUP}))*+")
+
+SPOKEN_SYMBOLS = {
+    " dot | ?点 ?": ".",
+    " (?:dash|hyphen) | ?(?:横杠|减号|杠) ?": "-",
+    " underscore | ?下划线 ?": "_",
+    " plus ": "+",
+    " at | ?艾特 ?| ?@ ?": "@",
 }
-_NAME = "|".join(DIGIT_NAMES)
-WRITTEN_NUMBER = re.compile(r"(?<![a-z\d])\+?(?:\(\d+\) ?)?\d+(?:(?:[-.]|,? | - | ?\(\d+\) ?|,)\d+)*")
-TIMES = {"": 1, "double": 2, "triple": 3}
-SPOKEN_DIGIT = re.compile(rf"(?:(double|triple) )?({_NAME})")
-SPOKEN_NUMBER = re.compile(
-    rf"(?<![a-z]){SPOKEN_DIGIT.pattern}(?:[-, ]*{SPOKEN_DIGIT.pattern}){{4,}}(?![a-z])"
+*_MARKS, _AT = SPOKEN_SYMBOLS
+_LOCAL_PART = (
+    rf"[a-z0-9_零〇一幺二三四五六七八九]+"
+    rf"(?:(?:[-._+]|{'|'.join(_MARKS)})[a-z0-9]+| \d+|(?<=\b[a-z]) [a-z]\b)*"
 )
-
-_LOCAL_PART = r"[a-z0-9_]+(?:(?:[-._]| dot | underscore )[a-z0-9]+)*"
-_DOMAIN = r"[a-z0-9-]+(?:(?:\.| dot | ?点 ?)[a-z0-9-]+)*(?:\.| dot | ?点 ?)[a-z]{2,}"
-EMAIL_ADDRESS = re.compile(
-    rf"{EMAIL}|(?<![a-z0-9]){_LOCAL_PART}(?: at | ?艾特 ?| ?@ ?){_DOMAIN}(?![a-z0-9@])"
-)
-SPOKEN_SYMBOLS = {" dot ": ".", "点": ".", " underscore ": "_", " at ": "@", "艾特": "@", " ": ""}
+_DOT = rf"(?:\.|{_MARKS[0]})"
+_DOMAIN = rf"[a-z0-9零一幺二三六-]+(?:(?:{_DOT}|{_MARKS[1]})[a-z0-9-]+)*{_DOT}[a-z]{{2,}}"
+EMAIL_ADDRESS = re.compile(rf"(?P<typed>{EMAIL})|(?<![a-z0-9]){_LOCAL_PART}(?:{_AT}){_DOMAIN}(?![a-z0-9@])")
+SPELLED = re.compile(r"\b[a-z](?:-[a-z0-9]\b){2,}")
 
 
 def phone_numbers(text: str) -> Iterator[Found]:
@@ -55,19 +54,30 @@ def phone_numbers(text: str) -> Iterator[Found]:
             if SHORTEST_NUMBER <= _digits(number) <= LONGEST_NUMBER and not any(
                 map(characters.overlap, addresses)
             ):
-                yield Found(characters, number.replace(",", ""))
+                yield Found(
+                    characters, re.sub("^(?:plus |加)", "+", TRUNK.sub(r"\1 ", number.replace(",", "")))
+                )
     for match in SPOKEN_NUMBER.finditer(text):
-        number = "".join(DIGIT_NAMES[name] * TIMES[times] for times, name in SPOKEN_DIGIT.findall(match[0]))
-        if len(number) <= LONGEST_NUMBER:
-            yield Found(Span(*match.span()), number)
+        number = "".join(map(_spoken_digits, GROUP.finditer(match[0])))
+        if SHORTEST_SPOKEN <= len(number) <= LONGEST_NUMBER and not WRITTEN_NUMBER.fullmatch(match[0]):
+            yield Found(Span(*match.span()), "+" * bool(match["plus"]) + number)
 
 
 def email_addresses(text: str) -> Iterator[Found]:
     for match in EMAIL_ADDRESS.finditer(text):
-        address = match[0]
+        address = match[0] if match["typed"] else SPELLED.sub(lambda word: word[0].replace("-", ""), match[0])
         for spoken, symbol in SPOKEN_SYMBOLS.items():
-            address = address.replace(spoken, symbol)
-        yield Found(Span(*match.span()), address)
+            address = re.sub(spoken, symbol, address)
+        yield Found(Span(*match.span()), address.replace(" ", "").translate(CHINESE_DIGITS))
+
+
+def _spoken_digits(group: re.Match[str]) -> str:
+    if group["chinese"]:
+        return group["chinese"].translate(CHINESE_DIGITS)
+    name = group["name"]
+    digits = name if name.isdigit() else "0" if name in ("o", "oh") else f"{value_of(name):.0f}"
+    zeros = {" hundred": "00", " thousand": "000"}.get(group["zeros"], "")
+    return digits[0] * (TIMES.get(group["times"], 1) - 1) + digits + zeros
 
 
 def _digits(text: str) -> int:

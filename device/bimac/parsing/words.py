@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 from bimac.errors import InputError
@@ -52,6 +53,7 @@ def fold(text: str) -> str:
     return "".join(_fold_character(character) for character in text)
 
 
+@lru_cache(8192)
 def _fold_character(character: str) -> str:
     if unicodedata.category(character) in ("Cc", "Cf", "Cs"):
         return " "

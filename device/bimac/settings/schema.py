@@ -86,6 +86,13 @@ class Search(Section, frozen=True):
     wikipedia_url: Url = "https://{language}.wikipedia.org"
 
 
+class Weather(Section, frozen=True):
+    place: Line = ""
+    units: Literal["", "metric", "imperial"] = ""
+    url: Url = ""
+    places_url: Url = ""
+
+
 class Shops(Section, frozen=True):
     preset: Region = ""
     goods: LinkTemplate = ""
@@ -133,6 +140,7 @@ class Settings(Section, frozen=True):
     sms_gateway: SmsGateway = SmsGateway()
     twilio: Twilio = Twilio()
     search: Search = Search()
+    weather: Weather = Weather()
     shops: Shops = Shops()
     home_assistant: HomeAssistant = HomeAssistant()
     push: Push = Push()

@@ -1,10 +1,9 @@
-import re
 from dataclasses import dataclass
 from functools import cache
 
 from bimac.language import Text
 from bimac.skills.shared.lookup import find, load_guidance
-from bimac.skills.shared.safety import CANNOT_VOUCH, asks_if_safe
+from bimac.skills.shared.safety import CANNOT_VOUCH, CONCERN, asks_if_safe
 from bimac.skills.signature import Choice, Question, Said
 from bimac.skills.skill import Args, Context, Outcome, Result, Skill
 
@@ -70,10 +69,7 @@ def act(args: Args, context: Context) -> Result:
         f"关于{name.zh}：{''.join(part.zh for part in parts)}",
     )
     # "Can he eat this?" gets the animal's diet, which says nothing of the thing in view.
-    if context.scene and re.search(
-        r"(?i)\b(?:this|these|that)\W*$|\bis (?:this|it)\b|这[个些种]", context.request
-    ):
-        reply = CANNOT_VOUCH + reply if asks_if_safe(context) else reply
+    reply = CANNOT_VOUCH + reply if asks_if_safe(context) else reply
     return Result(Outcome.DONE if entry else Outcome.FAILED, reply)
 
 
@@ -85,6 +81,7 @@ SKILL = Skill(
         Said("animal_type", else_seen=ANIMAL),
         Choice("care_type", ("feeding", "grooming", "exercise", OVERVIEW)),
     ),
+    details=(CONCERN,),
     examples=("What can a rabbit safely eat?", "仓鼠需要多少运动"),
     informs=True,
     act=act,

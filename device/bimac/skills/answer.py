@@ -3,8 +3,8 @@ from functools import cache
 
 from bimac.language import Text
 from bimac.skills.shared.lookup import load_guidance
-from bimac.skills.shared.safety import CANNOT_VOUCH, asks_if_safe, is_about_safety
-from bimac.skills.signature import Whole
+from bimac.skills.shared.safety import CANNOT_VOUCH, CONCERN, asks_if_safe, is_about_safety
+from bimac.skills.signature import Choice, Said, Whole
 from bimac.skills.skill import Args, Context, Outcome, Result, Role, Skill, done, failed, sentence
 
 MAX_TOKENS = 60
@@ -58,6 +58,11 @@ SKILL = Skill(
     role=Role.QUESTION,
     purpose=Text("answer from the photo", "看照片回答"),
     arguments=(Whole("question"),),
+    details=(
+        CONCERN,
+        Choice("checks", ("", "step", "sight")),
+        Said("condition"),
+    ),
     examples=("What colour is the thing on the left?", "桌子上放着什么东西"),
     needs_photo=True,
     informs=True,

@@ -35,6 +35,14 @@ class Context:
     def request(self) -> str:
         return self.step.words
 
+    def detail(self, name: str) -> Value:
+        return self.step.detail(name)
+
+    def unread(self, name: str) -> str:
+        """Words that were said for a value, and that make no whole one."""
+        arg = (self.step.args | self.step.details).get(name)
+        return arg.quote if arg and arg.value == "" else ""
+
     @property
     def settings(self) -> Settings:
         """As they are now. Only a skill that needs them is stopped by an error in the file."""

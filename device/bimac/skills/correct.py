@@ -1,6 +1,7 @@
 """As in "No, make it three". The conversation turns it into the earlier call, changed."""
 
 from bimac.language import Text
+from bimac.skills.signature import Choice, Said
 from bimac.skills.skill import Outcome, Result, Role, Skill
 
 NO_CHANGE = Result(
@@ -16,6 +17,11 @@ SKILL = Skill(
     token=20,
     role=Role.CORRECTION,
     arguments=(),
+    details=(
+        Said("new"),
+        Said("old"),
+        Choice("replaces", ("", "all")),
+    ),
     examples=("Sorry, I meant four", "说错了，改成四个"),
     ignores_photo=True,
     act=lambda args, context: NO_CHANGE,

@@ -8,8 +8,8 @@ from bimac.parsing.words import Words
 from bimac.services.network import ServiceError
 from bimac.services.search import Hit, search
 from bimac.skills.shared.phone import hand_off
-from bimac.skills.shared.safety import CANNOT_VOUCH, asks_if_safe, is_about_safety
-from bimac.skills.signature import Query
+from bimac.skills.shared.safety import CANNOT_VOUCH, CONCERN, asks_if_safe, is_about_safety
+from bimac.skills.signature import CONTINUES, Query
 from bimac.skills.skill import Args, Context, Outcome, Result, Skill, at_once, sentence
 
 ASIDE = re.compile(r" ?[(（\[][^()（）\[\]]*[)）\]]")
@@ -70,6 +70,7 @@ SKILL = Skill(
     token=2,
     purpose=Text("search the web", "上网搜索"),
     arguments=(Query("search_query"),),
+    details=(CONCERN, CONTINUES),
     examples=("Look up who designed this", "查一下它的产地"),
     informs=True,
     act=lambda args, context: at_once(lambda: look_up(args, context)),

@@ -2,23 +2,13 @@ import re
 from functools import partial
 
 from bimac.language import Text
+from bimac.parsing.durations import durations
 from bimac.parsing.words import fold
 from bimac.services.home_assistant import converse
 from bimac.services.network import ServiceError, UncertainError
 from bimac.settings.schema import DeviceKind
-from bimac.skills.shared.switching import state_in
-from bimac.skills.signature import Whole
-from bimac.skills.skill import (
-    Args,
-    Check,
-    Context,
-    Outcome,
-    Proposal,
-    Response,
-    Result,
-    Skill,
-    failed,
-)
+from bimac.skills.signature import Choice, Whole
+from bimac.skills.skill import Args, Check, Context, Outcome, Proposal, Response, Result, Skill, failed
 
 KINDS: dict[DeviceKind, str] = {
     "light": r"\b(?:lights?|lamps?|lighting)\b|灯",
@@ -34,7 +24,11 @@ KINDS: dict[DeviceKind, str] = {
 MORE_THAN_ONE = re.compile(
     r"\b(?:and|then|also|plus|but|except|everything|with)\b|[,;&]|[.。]\s*\S|[和跟与并再及还、]|然后|除了|顺便"
 )
-RELATIVE = re.compile(r"\b(?:toggle|more|less|up|down|by|bit|for|\w+er)\b|[点些调再换大小秒分]")
+# The words go to Home Assistant as they are, so only those with a question's form may do without the tap.
+ASKING = re.compile(
+    r"^(?:is|are|was|did|has|have|what|which|how (?:many|warm|cold|hot))\b"
+    r"|(?:[了着的]吗|没有?|多少度?|几度)\W*$"
+)
 QUESTIONS: dict[DeviceKind, str] = {
     "light": "Is the light on?",
     "fan": "Is the fan spinning?",
@@ -79,25 +73,29 @@ def carry_out(command: str, context: Context) -> Result:
     return Result(Outcome.DONE, Text(said or "Home Assistant did it", said or "已执行").stopped())
 
 
-def check_for(command: str) -> Check:
-    """Setting a light or a fan on or off twice is harmless. A door, or "a bit brighter", is not."""
-    kinds, state = kinds_in(command), state_in(command)
-    if len(kinds) != 1 or not state or (kind := kinds.pop()) not in QUESTIONS:
+def check_for(command: str, effect: str) -> Check:
+    """Setting a light or a fan on or off twice is harmless. A door, or anything timed, is not."""
+    kinds = kinds_in(command)
+    if len(kinds) != 1 or effect not in ("on", "off") or (kind := kinds.pop()) not in QUESTIONS:
         return Check("", True)
-    is_repeatable = kind in ("light", "fan") and not RELATIVE.search(fold(command))
-    return Check(QUESTIONS[kind], state == "on", is_repeatable=is_repeatable)
+    is_repeatable = kind in ("light", "fan") and not any(durations(fold(command)))
+    return Check(QUESTIONS[kind], effect == "on", is_repeatable=is_repeatable)
 
 
 def act(args: Args, context: Context) -> Response:
     command, server = str(args["command"]), context.settings.home_assistant
     if not server.url:
         return Result(Outcome.FAILED, NOT_SET_UP)
+    effect = str(context.detail("effect"))
+    is_question = (
+        effect == "question" and ASKING.search(fold(command)) and not MORE_THAN_ONE.search(fold(command))
+    )
     read_back = Text(f"For your home, {command}", f"智能家居指令，{command}").stopped()
     return Proposal(
         read_back,
         partial(carry_out, command, context),
-        not is_allowed(command, server.allowed),
-        check_for(command),
+        not (is_question or is_allowed(command, server.allowed)),
+        check_for(command, effect),
     )
 
 
@@ -106,6 +104,7 @@ SKILL = Skill(
     token=17,
     purpose=Text("control your home", "控制家里的设备"),
     arguments=(Whole("command"),),
+    details=(Choice("effect", ("", "on", "off", "question")),),
     examples=("Switch off the porch light", "把走廊的灯打开"),
     confirms=True,
     ignores_photo=True,

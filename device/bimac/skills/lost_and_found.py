@@ -1,36 +1,12 @@
-import re
-
 from bimac.language import Text
 from bimac.parsing.dates import day
 from bimac.parsing.words import fold
-from bimac.skills.signature import OBJECT, Glance, Said, Whole
+from bimac.skills.signature import OBJECT, Choice, Glance, Said, Whole
 from bimac.skills.skill import Args, Context, Outcome, Proposal, Result, Skill, at_once
 from bimac.store.records import Report, ReportKind
 
-FOUND = re.compile(
-    r"\b(?:i|we)(?:'ve| have| just)* (?:found|picked up|came across)|\b(?:owner|whose)\b"
-    r"|\b(?:someone|somebody|who) (?:has )?(?:left|lost|dropped|forgot)"
-    r"|[捡拾]|失主|认领|有人[落丢掉忘]|谁[的丢落掉]"
-)
-LOST = re.compile(
-    r"\b(?:my|our|lost(?! (?:and|&|n) found| property| item)|missing|misplaced)\b"
-    r"|我的|丢|不见|找不到|挂失|寻物|遗失|落在"
-)
-# "Has anyone picked up my scarf?" has the words of a find.
-ASKING = re.compile(
-    r"\b(?:has|did|if) (?:any|some)(?:one|body)\b.*\bmy\b|(?:有没有人|有人|谁)[捡拾看]到?过?我"
-)
 IN_CHINESE = {"found": "捡到", "lost": "丢失"}
 SAME_THING = 0.72  # cosine of the two names
-
-
-def kind_of(context: Context) -> ReportKind:
-    """What is in front of the camera has been found, unless the words say otherwise."""
-    request = fold(context.request)
-    if FOUND.search(request) and not ASKING.search(request):
-        return "found"
-    said_mine = re.search(r"\b(?:i|we|my|our)\b|我", request) or "item_name" not in context.seen
-    return "lost" if LOST.search(request) and said_mine else "found"
 
 
 def best_match(item: str, reports: list[Report], context: Context) -> Report | None:
@@ -49,7 +25,8 @@ def best_match(item: str, reports: list[Report], context: Context) -> Report | N
 
 
 def act(args: Args, context: Context) -> Proposal:
-    register, kind = context.store.register, kind_of(context)
+    register = context.store.register
+    kind: ReportKind = "lost" if context.detail("report") == "lost" else "found"
     match = best_match(str(args["item_name"]), register.where("kind != ?", kind), context)
     # A lost thing is not in the photo, unless the owner showed one like it.
     shown = kind == "found" or "item_name" in context.seen
@@ -79,6 +56,7 @@ SKILL = Skill(
     token=5,
     purpose=Text("register it as lost or found", "登记失物"),
     arguments=(Said("item_name", else_seen=OBJECT), Whole("message_content", and_seen=Glance.DESCRIPTION)),
+    details=(Choice("report", ("found", "lost")),),
     examples=("Somebody left this on the bench, log it as found", "我的雨伞丢了，帮我登记一下"),
     act=act,
 )

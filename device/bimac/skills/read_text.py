@@ -1,22 +1,12 @@
-"""Each reader has what it is best at: codes, pages, Chinese signs, and lettering out in the world."""
-
 import re
-from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from bimac.language import HAN, NOTHING, Text
+from bimac.language import NOTHING, Text
 from bimac.media.codes import SECRET
-from bimac.models import ocr
-from bimac.parsing.words import Span, Words
-from bimac.skills.signature import Question
+from bimac.skills.shared.writing import writing_in
+from bimac.skills.signature import Choice
 from bimac.skills.skill import Args, Context, Outcome, Result, Skill, sentence
 
-if TYPE_CHECKING:
-    from bimac.models.scene import Scene
-
-WRITING = Question("What does the text in this image say?", lead='The text says "')
-MAX_TOKENS = 120
-SHORTEST_PAGE, MOST_WORDS = 12, 200  # words; with fewer, it is a label or a sign
 MOST_CODES, LONGEST_CODE = 3, 200
 
 NO_WRITING = Text("I can't see any writing.", "我没看到文字。")
@@ -47,25 +37,9 @@ def in_words(codes: list[str]) -> Text:
     return said
 
 
-def writing_in(scene: "Scene") -> tuple[str | None, bool]:
-    """The words, and whether that is all of them. None if there is writing that cannot be read."""
-    text, whole = ocr.read_page(scene.photo)
-    if len(page := Words.of(text)) >= SHORTEST_PAGE:
-        return page.quote(Span(0, min(len(page), MOST_WORDS))), whole and len(page) <= MOST_WORDS
-    sign = ocr.read_chinese_sign(scene.photo)
-    # Asked to read a photo without writing, the model would make some up.
-    any_text, _ = scene.ask("Is there any text in this image? Answer yes or no.", 2)
-    if not any_text.lower().startswith("yes"):
-        return sign, True
-    lettering, whole = scene.vision.quote(scene.sight, WRITING, MAX_TOKENS)
-    if re.search(f"[{HAN}\ufffd]", lettering):
-        return sign or None, True  # It makes up all of its Chinese.
-    return f"{sign} {lettering}".strip(), whole
-
-
 def act(args: Args, context: Context) -> Result:
     codes = in_words(context.photo.codes)
-    if codes.en and re.search(r"(?i)code|qr|scan|码|扫", context.request):
+    if codes.en and context.detail("reads") == "code":
         return Result(Outcome.DONE, codes)
     text, whole = writing_in(context.photo)
     if not text:
@@ -84,6 +58,7 @@ SKILL = Skill(
     token=11,
     purpose=Text("read the writing", "念出文字"),
     arguments=(),
+    details=(Choice("reads", ("", "code")),),
     examples=("Read this label out loud", "念一下上面的字"),
     needs_photo=True,
     informs=True,

@@ -1,5 +1,5 @@
 from bimac.language import Text
-from bimac.skills.signature import Said
+from bimac.skills.signature import REFERS_TO, Said
 from bimac.skills.skill import Args, Context, Outcome, Response, Result, Skill, at_once, failed
 
 
@@ -29,6 +29,7 @@ SKILL = Skill(
     token=15,
     purpose=Text("take a note", "记笔记"),
     arguments=(Said("note", else_result=True),),
+    details=(REFERS_TO,),
     examples=("Remember that the spare key is in the blue jar", "记一下护照在书桌抽屉里"),
     act=act,
 )

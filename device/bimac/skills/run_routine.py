@@ -1,11 +1,9 @@
 """Its own step only announces the routine, whose steps are put after it."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from bimac.language import Text
-from bimac.parsing.words import fold
 from bimac.skills.shared.routines import ask_for_name, bare, find_routine, named
 from bimac.skills.signature import Said
 from bimac.skills.skill import (
@@ -26,14 +24,13 @@ from bimac.store.routines import Routine
 
 NAMES_READ = 5
 UNASKED_PARAPHRASE = 0.8  # cosine; words that do not ask for a routine must be very near its name
-NEGATION = re.compile(r"n't\b|\b(?:not?|never|stop|cancel|delete)\b|[不别没删]|取消")
 
 
 def claim(context: Context, understand: Understand) -> Step | None:
     """A routine's name alone runs it, and so do words much like it that fit no skill."""
     words, routines, embed = context.request, context.store.routines.where(), context.lexicon.embed
     routine = named(words, routines)
-    if not routine and context.step.skill == "none" and not NEGATION.search(fold(words)):
+    if not routine and context.step.skill == "none" and context.detail("topic") in ("", "greeting"):
         near = [
             each for each in routines if embed(bare(each.name)) @ embed(bare(words)) >= UNASKED_PARAPHRASE
         ]

@@ -1,30 +1,20 @@
-import re
 from urllib.parse import quote
 
 from bimac.language import Text
 from bimac.parsing.recipients import email_addresses
-from bimac.parsing.words import fold
 from bimac.services.delivery import is_set_up
 from bimac.skills.shared.recipients import AddressBook
 from bimac.skills.shared.sending import content, draft, send
-from bimac.skills.signature import Glance, Recipient, Said
+from bimac.skills.signature import REFERS_TO, Glance, Recipient, Said
 from bimac.skills.skill import Args, Context, Missing, Proposal, Response, Skill
 from bimac.step import Source
 
-POINTS_AT_PHOTO = re.compile(
-    r"\b(?:photo|picture|pic|image)s?\b|\b(?:this|these|that|it) (?:to|over)\b"
-    r"|照片|图片|相片|这张|[把将](?:这个|它)"
-)
 
-
-def is_about_photo(args: Args, context: Context) -> bool:
+def is_about_photo(context: Context) -> bool:
     """Only the words around the message count: "the photo was lovely" attaches nothing."""
     if context.step.args["message_body"].source is Source.RESULT:
         return False
-    frame = context.request
-    for value in filter(None, args.values()):
-        frame = frame.replace(str(value), " ")
-    return "message_body" in context.seen or bool(context.scene and POINTS_AT_PHOTO.search(fold(frame)))
+    return "message_body" in context.seen or bool(context.scene and context.detail("refers_to") == "photo")
 
 
 def act(args: Args, context: Context) -> Response:
@@ -34,7 +24,7 @@ def act(args: Args, context: Context) -> Response:
     to = book.resolve(said, may_be_unknown=not can_send)
     if isinstance(to, Missing):
         return to
-    photo = context.photo.jpeg() if is_about_photo(args, context) else None
+    photo = context.photo.jpeg() if is_about_photo(context) else None
     # Whatever the camera happened to face is no subject for a message that is not about it.
     subject = context.named(args, "subject") if photo or "subject" not in context.seen else ""
     body = content(args, "message_body", context)
@@ -71,6 +61,7 @@ SKILL = Skill(
         Said("subject", else_seen=Glance.NAME),
         Said("message_body", else_seen=Glance.DESCRIPTION, else_result=True),
     ),
+    details=(REFERS_TO,),
     examples=("Email this to ana@example.com, titled Broken hinge", "把这个用邮件发给小李，主题是样品"),
     confirms=True,
     rehearses=True,

@@ -5,7 +5,7 @@ from bimac.parsing.recipients import phone_numbers
 from bimac.services.delivery import is_set_up
 from bimac.skills.shared.recipients import AddressBook
 from bimac.skills.shared.sending import content, draft, send
-from bimac.skills.signature import Glance, Recipient, Said
+from bimac.skills.signature import REFERS_TO, Glance, Recipient, Said
 from bimac.skills.skill import Args, Context, Missing, Proposal, Response, Skill
 from bimac.store.outbox import Channel
 
@@ -38,6 +38,7 @@ SKILL = Skill(
         Said("message_content", else_seen=Glance.DESCRIPTION, else_result=True),
         Recipient("phone_number", phone_numbers),
     ),
+    details=(REFERS_TO,),
     examples=("Text Sam that the bus is late", "给妈妈发短信说我快到了"),
     confirms=True,
     rehearses=True,

@@ -1,14 +1,13 @@
-import re
 import time
 from dataclasses import dataclass, replace
 
 from bimac.errors import HardwareError, SettingsError
 from bimac.language import Text
-from bimac.parsing.dates import length
-from bimac.parsing.joints import CONDITION
-from bimac.parsing.numbers import angles, durations
+from bimac.parsing.durations import durations, length
+from bimac.parsing.numbers import angles
 from bimac.parsing.words import Words, fold
 from bimac.settings.outputs import SERVO_STEP, Output
+from bimac.skills.shared.asking import ask_for_value
 from bimac.skills.shared.switching import is_called, outputs_in, state_in
 from bimac.skills.signature import Choice, Number, Said
 from bimac.skills.skill import (
@@ -29,9 +28,6 @@ from bimac.step import Step
 STATES = {"on": Text("on", "打开"), "off": Text("off", "关闭")}
 SERVO_STATES = {"on": Text("open", "打开"), "off": Text("closed", "关闭")}
 LONGEST_ANSWER = 4  # words
-TIME_OF_DAY = re.compile(
-    r"\b(?:tomorrow|tonight|later|every|o'clock|noon|midnight|[ap]\.?m)\b|\bat \d|明天|今晚|每|点钟|\d点"
-)
 
 ONE_AT_A_TIME = Text("Ask for each output in a step of its own.", "每个输出请分开说。")
 ONLY_NOW = Text("I can switch an output now, but not at a later time.", "我只能马上控制输出，不能预约。")
@@ -103,22 +99,14 @@ def read_state(transcript: str, routed: str) -> str | None:
     return state_in(transcript) if len(Words.of(transcript)) <= LONGEST_ANSWER else None
 
 
-def is_for_later(request: str) -> bool:
-    """ "In ten minutes" must not become "for ten minutes"."""
-    text = fold(request)
-    return bool(
-        TIME_OF_DAY.search(text)
-        or any(CONDITION.match(text, start) for start, _ in Words.of(text).characters)
-    ) or any(
-        text[:start].endswith(("in ", "after ", "过")) or re.match("[之以]?后| from now", text[end:])
-        for (start, end), _ in durations(text)
-    )
-
-
 def claim(context: Context, understand: Understand) -> Step | None:
     """The model knows no owner's wiring, so it takes a command to an output for one to the home."""
     step, settings = context.step, context.settings_file.usable()
-    if step.skill != "home_control" or not (names := outputs_in(step.words, settings.outputs)):
+    if (
+        step.skill != "home_control"
+        or step.detail("effect") == "question"
+        or not (names := outputs_in(step.words, settings.outputs))
+    ):
         return None
     (ours,) = understand(Step(SKILL.name, words=step.words))
     is_ours = any(is_called(str(ours.values["output"]), name, settings.outputs[name]) for name in names)
@@ -136,11 +124,13 @@ def act(args: Args, context: Context) -> Response:
         said if is_called(said, name, output) else name,
         request.replace(said, " ") if said else request,
     )
+    if context.unread("seconds"):
+        return ask_for_value(Text("For how long?", "要多久？"), "seconds", durations, context)
     angle = None if args["angle"] == "" else int(args["angle"])
     if angle is None and not args["state"]:
         return Missing(Text(f"The {called}: on or off?", f"{called}要开还是关？"), "state", read_state)
     move = Move(name, called, output, str(args["state"]), angle, int(args["seconds"] or 0))
-    is_later = is_for_later(around) or is_for_later(context.step.correction)
+    is_later = context.detail("timing") == "later"
     if refusal := ONLY_NOW if is_later else move.past_limit() or _unreachable(move, context):
         return Result(Outcome.FAILED, refusal)
     terms = f"{name} {output.pin} {move.level} {move.seconds}"
@@ -216,6 +206,7 @@ SKILL = Skill(
         Number("seconds", durations),
         Number("angle", angles),
     ),
+    details=(Choice("timing", ("", "later")),),
     examples=("Open the feeder for three seconds", "把水泵打开十秒"),
     confirms=True,
     ignores_photo=True,

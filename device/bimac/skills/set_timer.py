@@ -1,43 +1,35 @@
 from bimac.language import Text
-from bimac.parsing.dates import length
-from bimac.parsing.numbers import durations
-from bimac.parsing.words import fold
-from bimac.skills.signature import Number, Value
-from bimac.skills.skill import Args, Context, Missing, Outcome, Proposal, Response, Result, Skill, failed
-
-LONGEST_DAYS = 7
-
-
-def read_length(transcript: str, routed: str) -> Value | None:
-    found = [each.value for each in durations(fold(transcript))]
-    return found[-1] if found and routed in ("none", "correct", "set_timer", "tell_time") else None
+from bimac.parsing.durations import durations, length
+from bimac.skills.shared.asking import ask_for_value
+from bimac.skills.shared.schedule import LONGEST_SECONDS, TOO_LONG, caveats
+from bimac.skills.signature import Number, Said
+from bimac.skills.skill import Args, Context, Outcome, Proposal, Response, Result, Skill
 
 
 def act(args: Args, context: Context) -> Response:
     if not args["seconds"]:
-        return Missing(Text("For how long?", "要计时多久？"), "seconds", read_length)
-    seconds = int(args["seconds"])
-    if seconds > LONGEST_DAYS * 86400:
-        return failed(
-            f"A timer can run for {LONGEST_DAYS} days at most.", f"计时器最长只能设{LONGEST_DAYS}天。"
-        )
+        return ask_for_value(Text("For how long?", "要计时多久？"), "seconds", durations, context)
+    seconds, label = int(args["seconds"]), str(args.get("label", ""))
+    if seconds > LONGEST_SECONDS:
+        return TOO_LONG
+    span = length(seconds)
+    what = Text(f"{span.en}: {label}", f"{span.zh}：{label}") if label else span
 
     def start() -> Result:
-        row = context.store.timers.start(seconds, context.language)
-        reply = Text(f"Timer set for {length(seconds).en}.", f"已开始计时{length(seconds).zh}。")
-        if not context.store.is_running("daemon"):
-            reply += Text("It can't ring until the daemon is running.", "不过要等后台服务运行后才会响铃。")
+        row = context.store.timers.start(seconds, context.language, label=label)
+        reply = Text(f"Timer set for {what.en}.", f"已开始计时{what.zh}。") + caveats(
+            context, needs_clock=False
+        )
         return Result(Outcome.DONE, reply, made=(context.store.timers.name, row))
 
-    read_back = Text(f"A timer for {length(seconds).en}.", f"计时{length(seconds).zh}。")
-    return Proposal(read_back, start, needs_tap=False)
+    return Proposal(Text(f"A timer for {what.en}.", f"计时{what.zh}。"), start, needs_tap=False)
 
 
 SKILL = Skill(
     name="set_timer",
     token=13,
     purpose=Text("set a timer", "设计时器"),
-    arguments=(Number("seconds", durations),),
+    arguments=(Number("seconds", durations), Said("label")),
     examples=("Count down seven minutes for the eggs", "倒计时四十秒"),
     ignores_photo=True,
     rehearses=True,

@@ -77,6 +77,12 @@ class Choice:
 Argument = Said | Seen | Whole | Query | Number | Recipient | Choice
 
 
+REFERS_TO = Choice("refers_to", ("", "photo", "result", "deed"))
+"""What the words around a dictation point at: the photo, an earlier step's result, or that it was done."""
+CONTINUES = Choice("continues", ("", "earlier"))
+"""Whether a `Query`'s "it" is the last request's subject, and not what is in view."""
+
+
 def focused_question(argument: Argument) -> Question | Poll | None:
     """What it may ask of the photo beyond the glance."""
     if isinstance(argument, Said) and isinstance(argument.else_seen, Question):

@@ -68,14 +68,18 @@ class Role(Enum):
     CORRECTION = auto()
     REPEAT = auto()
     SAVING = auto()
+    DISMISSAL = auto()
+    """It is never taken for the answer to a question, which so lapses."""
+    COURTESY = auto()
 
     @property
     def is_about_another(self) -> bool:
-        return self in (Role.FALLBACK, Role.CORRECTION, Role.REPEAT, Role.SAVING)
+        return self not in (Role.TASK, Role.QUESTION, Role.CONDITION, Role.ROUTINE)
 
 
 def take_back_row(made: tuple[str, int], context: Context) -> bool:
-    return context.store.owners_data[made[0]].take_back(made[1])
+    store = context.store
+    return {**store.owners_data, store.undo.name: store.undo}[made[0]].take_back(made[1])
 
 
 @dataclass(frozen=True)
@@ -85,6 +89,8 @@ class Skill:
     examples: tuple[str, ...]
     """Phrases in both languages. Until the adapter has been trained on it, its token is fitted from these."""
     act: Callable[[Args, Context], Response]
+    details: tuple[Argument, ...] = ()
+    """What else the model picks out of the words. The skill reads it, but it is no part of the call."""
     confirms: bool = False
     """It reaches other people or things, and so answers with a `Proposal`."""
     needs_photo: bool = False
@@ -97,7 +103,8 @@ class Skill:
     purpose: Text | None = None
     """Finishes "Do you want me to ...?"."""
     refine: Callable[[Args, frozenset[str]], Args] = lambda args, seen: args
-    """Corrects the model's values by what the skill knows. `seen` names those that came from the photo."""
+    """Corrects the model's values by what the skill knows. `seen` names those that came from the photo.
+    One that it leaves out is unsaid."""
     token: int | None = None
     """The N of `<nexa_N>`. Training takes the skills that have one."""
     role: Role = Role.TASK
@@ -107,8 +114,14 @@ class Skill:
     """Takes over the context's step for a reason that the model cannot know, such as an owner's name."""
     unfold: Callable[[Context, Understand], Iterable[Step]] | None = None
     """Gives its step, and after it those that it stands for."""
+    undoes_first: bool = False
+    """A correction takes its deed back before doing the new one, since both change the same rows."""
     take_back: Callable[[tuple[str, int], Context], bool] = take_back_row
     """Undoes what a result `made`, and says whether that was still possible."""
+
+    @property
+    def slots(self) -> tuple[Argument, ...]:
+        return self.arguments + self.details
 
     def rests_on_photo(self, step: Step) -> bool:
         """It is about something to be seen, which the words do not name."""

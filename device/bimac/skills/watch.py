@@ -1,7 +1,7 @@
 import re
 
 from bimac.language import Text
-from bimac.parsing.dates import length
+from bimac.parsing.durations import length
 from bimac.skills.shared.conditions import NOT_VISUAL, question_about
 from bimac.skills.signature import Said
 from bimac.skills.skill import (

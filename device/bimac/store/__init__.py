@@ -13,12 +13,15 @@ from bimac.errors import BusyError, StoreError
 from bimac.store.contacts import Contacts
 from bimac.store.database import Database, Table
 from bimac.store.history import History
+from bimac.store.lists import Lists
 from bimac.store.outbox import Outbox
-from bimac.store.pending import Timers, Watches
+from bimac.store.pending import LastBell, Timers, Watches
 from bimac.store.phones import Phones
 from bimac.store.records import Links, Notes, Register
+from bimac.store.reminders import Reminders
 from bimac.store.routines import Routines
 from bimac.store.salvage import damaged_copies
+from bimac.store.undo import Undo
 from bimac.store.volume import Volume
 
 
@@ -30,9 +33,12 @@ class Store:
         self.notes, self.register, self.contacts = Notes(database), Register(database), Contacts(database)
         self.timers, self.volume, self.phones = Timers(database), Volume(database), Phones(database)
         self.routines, self.watches = Routines(database), Watches(database)
+        self.reminders, self.last_bell = Reminders(database), LastBell(database)
+        self.lists, self.undo = Lists(database), Undo(database)
         tables = (self.history, self.links, self.outbox, self.notes, self.register, self.contacts)
         self.owners_data: dict[str, Table[Any]] = {
-            table.name: table for table in (*tables, self.timers, self.routines, self.watches)
+            table.name: table
+            for table in (*tables, self.timers, self.routines, self.watches, self.reminders, self.lists)
         }
 
     def lock(self, name: str) -> BaseFileLock:
@@ -70,7 +76,7 @@ class Store:
 
     def wipe(self) -> None:
         with self.database.transaction() as connection:
-            for name in (*self.owners_data, "volume", "pairing", "phones"):
+            for name in (*self.owners_data, "last_bell", "undo", "volume", "pairing", "phones"):
                 connection.execute(f"DELETE FROM {name}")
         for copy in damaged_copies(self.database):
             copy.unlink()

@@ -3,6 +3,7 @@
 import ctypes
 import sys
 import time
+from datetime import datetime
 from functools import cache
 from pathlib import Path
 
@@ -17,6 +18,12 @@ def is_synchronised() -> bool:
     if sys.platform != "linux":
         return True
     return ctypes.CDLL(None).adjtimex(ctypes.create_string_buffer(TIMEX_BYTES)) not in (-1, TIME_ERROR)
+
+
+def now() -> datetime:
+    """The time on the wall, in whatever zone the system has by now."""
+    time.tzset()
+    return datetime.now()
 
 
 @cache

@@ -19,6 +19,18 @@ class Countdown(clock.Stamped, frozen=True):
         return self.seconds - self.age
 
 
+class Timer(Countdown, frozen=True):
+    label: str
+    extra: float
+    """Seconds that were added, taken off or spent paused. `seconds` stays, since the timer is known by it."""
+    held: float
+    """What is left, while it is paused."""
+
+    @property
+    def left(self) -> float:
+        return self.held or self.seconds + self.extra - self.age
+
+
 class Watch(Countdown, frozen=True):
     condition: str
     question: str
@@ -58,8 +70,29 @@ class Pending(Table[Row]):
         return False
 
 
-class Timers(Pending[Countdown]):
-    name, row = "timers", Countdown
+class Timers(Pending[Timer]):
+    name, row = "timers", Timer
+
+    def set_left(self, timer: Timer, seconds: float, is_paused: bool) -> None:
+        self.update(timer.id, extra=seconds + timer.age - timer.seconds, held=seconds * is_paused)
+
+
+class Bell(clock.Stamped, frozen=True):
+    label: str
+
+
+class LastBell(Table[Bell]):
+    """What rang last, so that it can be snoozed."""
+
+    name, row = "last_bell", Bell
+
+    def note(self, label: str) -> None:
+        with suppress(StoreError):
+            self.insert(**clock.stamp(), label=label)
+            self.database.run("DELETE FROM last_bell WHERE id < (SELECT max(id) FROM last_bell)")
+
+    def within(self, seconds: float) -> Bell | None:
+        return next((bell for bell in self.where() if 0 <= bell.age < seconds), None)
 
 
 class Watches(Pending[Watch]):

@@ -62,17 +62,14 @@ class Notes(Table[Note]):
             at=time.time(), text=text, subject=subject, caption=caption, embeddings=packed, photo=photo
         )
 
-    def nearest(self, wanted: NDArray[np.float32], at_least: float) -> Note | None:
-        """Of near equals the newest wins, as "where did I park" needs."""
-        scores = {
+    def likeness(self, wanted: NDArray[np.float32]) -> dict[int, float]:
+        """By each note's id, the cosine to the nearest of its words, its photo's name and its caption."""
+        return {
             row["id"]: float(
                 (np.frombuffer(row["embeddings"], "<f4").reshape(-1, len(wanted)) @ wanted).max()
             )
             for row in self.database.select("SELECT id, embeddings FROM notes")
         }
-        floor = max(at_least, max(scores.values(), default=0) - 0.08)
-        newest = max((note for note, score in scores.items() if score >= floor), default=None)
-        return next(iter(self.where("id = ?", newest)), None)
 
 
 class Report(Record, frozen=True):

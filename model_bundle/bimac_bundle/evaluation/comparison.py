@@ -15,7 +15,7 @@ from bimac.hardware.isolation import Isolated
 from bimac.language import Language
 from bimac.media.audio import Audio
 from bimac.media.photo import read_photo
-from bimac.models.vision import ADAPTER_OFF
+from bimac.models.runtime import ADAPTER_OFF
 from bimac_bundle.evaluation.benchmark import spread
 from bimac_bundle.evaluation.direct import reach_first_sound
 from bimac_bundle.evaluation.presses import Press

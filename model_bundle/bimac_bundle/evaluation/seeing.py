@@ -16,8 +16,8 @@ from bimac.media.photo import read_photo
 from bimac.models.scene import see
 from bimac.models.vision import Vision
 from bimac.parsing.words import Words, singulars
-from bimac.skills.read_text import writing_in
 from bimac.skills.shared.conditions import SHOWS
+from bimac.skills.shared.writing import writing_in
 from bimac_bundle.evaluation import drawn_text
 from bimac_bundle.evaluation.cases import read_cases
 from bimac_bundle.evaluation.spoiling import SPOILERS

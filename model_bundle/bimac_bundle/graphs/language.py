@@ -40,9 +40,8 @@ def write_language(folder: Path, adapter: Mapping[str, Floats]) -> None:
     rotary = [graph.constant(wave(rotary_angles(config))) for wave in (np.cos, np.sin)]
 
     def adapted(x: Tensor, index: int, product: str) -> Tensor:
-        base = graph.linear(x, *(model / f"layers.{index}.{name}" for name in ADAPTED[product]))
-        narrow = graph.apply("Mul", graph.apply("MatMul", x, adapter[f"lora.{index}.{product}.a"]), gate)
-        return graph.add(base, graph.apply("MatMul", narrow, adapter[f"lora.{index}.{product}.b"]))
+        a, b = (adapter[f"lora.{index}.{product}.{half}"] for half in "ab")
+        return graph.adapted(x, [model / f"layers.{index}.{name}" for name in ADAPTED[product]], a, b, gate)
 
     x = graph.embeddings
     for index in range(config["num_hidden_layers"]):

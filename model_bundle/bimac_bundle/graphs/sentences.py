@@ -1,24 +1,33 @@
-"""The multilingual sentence encoder, a BERT."""
+"""The multilingual sentence encoder, a BERT, with our adapter as a gated float branch."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
+from bimac.models.runtime import Floats
 from bimac_bundle.graphs.quantize import write_embeddings
 from bimac_bundle.graphs.weights import Weights
-from bimac_bundle.graphs.writer import GraphWriter
+from bimac_bundle.graphs.writer import GraphWriter, Tensor
 from bimac_bundle.sources import MINILM
 
-ATTENTION = ("self.query", "self.key", "self.value", "output.dense")
+# The products that the adapter changes, and the checkpoint's layers that make up each.
+ADAPTED = {
+    "qkv": ("attention.self.query", "attention.self.key", "attention.self.value"),
+    "out": ("attention.output.dense",),
+    "up": ("intermediate.dense",),
+    "down": ("output.dense",),
+}
 
 
-def write_sentences(folder: Path) -> None:
+def write_sentences(folder: Path, adapter: Mapping[str, Floats]) -> None:
     config = MINILM.json("config.json")
     model = Weights.open(MINILM.fetch("model.safetensors"))
     epsilon, layers = config["layer_norm_eps"], config["num_hidden_layers"]
     graph = GraphWriter()
 
     words = graph.input("embeddings", [1, "positions", config["hidden_size"]])
+    gate = graph.input("gate", [1])
     offsets = (
         model["embeddings.position_embeddings.weight"] + model["embeddings.token_type_embeddings.weight"][0]
     )
@@ -27,12 +36,19 @@ def write_sentences(folder: Path) -> None:
     )
     x = graph.layer_norm(graph.add(words, positions), model / "embeddings.LayerNorm", epsilon)
 
+    def adapted(x: Tensor, index: int, product: str) -> Tensor:
+        a, b = (adapter[f"lora.encoder.{index}.{product}.{half}"] for half in "ab")
+        return graph.adapted(
+            x, [model / f"encoder.layer.{index}.{name}" for name in ADAPTED[product]], a, b, gate
+        )
+
     for index in range(layers):
         layer = model / f"encoder.layer.{index}"
-        attention = [layer / "attention" / name for name in ATTENTION]
-        attended = graph.self_attention(x, attention, config["num_attention_heads"])
+        packed = graph.split(adapted(x, index, "qkv"), 3)
+        heads = graph.apply("MultiHeadAttention", *packed, num_heads=config["num_attention_heads"])
+        attended = adapted(heads, index, "out")
         x = graph.layer_norm(graph.add(x, attended), layer / "attention.output.LayerNorm", epsilon)
-        mixed = graph.feed_forward(x, layer / "intermediate.dense", "Gelu", layer / "output.dense")
+        mixed = adapted(graph.apply("Gelu", adapted(x, index, "up")), index, "down")
         x = graph.layer_norm(graph.add(x, mixed), layer / "output.LayerNorm", epsilon)
         if index + 1 == layers // 2:
             middle = x

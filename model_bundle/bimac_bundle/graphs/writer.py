@@ -98,6 +98,11 @@ class GraphWriter:
         product = self.apply("MatMulIntegerToFloat", rounded, levels.T, step, scales, zero)
         return self.apply("Mul", product, peak)
 
+    def adapted(self, x: Tensor, layers: Sequence[Weights], a: Floats, b: Floats, gate: Tensor) -> Tensor:
+        """`linear`, plus a low-rank float branch that `gate` switches."""
+        narrow = self.apply("Mul", self.apply("MatMul", x, a), gate)
+        return self.add(self.linear(x, *layers), self.apply("MatMul", narrow, b))
+
     def split(self, x: Tensor, parts: int) -> list[Tensor]:
         return self.node("Split", x, outputs=parts, axis=-1, num_outputs=parts)
 

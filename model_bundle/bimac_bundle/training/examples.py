@@ -1,211 +1,187 @@
-"""Draws training examples: a request, a photo, the skill, and the right option for each slot."""
+"""Draws training examples: a request, a photo, the right tokens, and the right options for each slot."""
 
-import json
 import random
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 
-from bimac.agent.deciding.constraints import (
-    IMPLIED,
-    LAST_STEP,
-    REFERENT,
-    SEEN,
-    UNSAID,
-    Slot,
-    last_step_slot,
-    slots,
-)
-from bimac.language import LANGUAGES, Language
-from bimac.parsing.words import Span, Words, fold
+import numpy as np
+
+from bimac.agent.deciding.constraints import IMPLIED, PLANS, REFERENT, SEEN, UNSAID, Slot, joint_slot, slots
+from bimac.language import LANGUAGES, Language, language_of
+from bimac.parsing.words import Span, Words
 from bimac.skills.signature import Argument, Choice
-from bimac_bundle import validation
-from bimac_bundle.training.compounds import compound
+from bimac_bundle.training.compounds import STEPS, Compounds
 from bimac_bundle.training.glances import NO_PHOTO, Glimpse
-from bimac_bundle.training.grammar import UNLABELLED, Grammar, Group, Phrase
+from bimac_bundle.training.grammar import Grammar
 from bimac_bundle.training.mishearing import Homophones
+from bimac_bundle.training.phrase import Phrase, wording
+from bimac_bundle.training.requests import Deck, RealRequests
 from bimac_bundle.training.subjects import categories_of
 from bimac_bundle.training.tokens import TRAINED
 
-MEASURING_SETS = ("cases-paper.jsonl", "cases-dev.jsonl", "requests/dev.jsonl", "speech/clips.jsonl")
-REAL_SHARE = 0.22
-# Of the rest.
-HEARD_SHARE, HOMOPHONE_SHARE, COMPOUND_SHARE, REFUSED_SHARE = 0.1, 0.12, 0.22, 0.025
-LONGEST_REQUEST = 44  # words; a longer one would pad its whole batch
-# A skill with more to fill in needs more practice.
-PRACTICE = {name: 1 + len(skill.arguments) for name, skill in TRAINED.items()} | {"correct": 5, "none": 4.5}
+# As drawn. Training passes over most written ones that it has mastered, and so sees more real ones.
+REAL_SHARE, HEARD_SHARE, HOMOPHONE_SHARE = 0.17, 0.03, 0.1
+# Of the written ones.
+COMPOUND_SHARE, PART_SHARE, REFUSED_SHARE, RESTATED_SHARE = 0.15, 0.1, 0.015, 0.012
+LONGEST_REQUEST = 56  # words; a longer one would pad its whole batch
+# A skill with more to fill in needs more practice, and so does one that few real requests have.
+PRACTICE = {name: 2 + min(len(skill.slots), 3) for name, skill in TRAINED.items()} | {
+    **{"send_text_message": 11, "send_email": 7, "correct": 9, "none": 9, "google_search": 7, "answer": 8},
+    **{
+        "amazon_purchase": 5,
+        "instacart_shopping": 6,
+        "doordash_order": 5,
+        "set_reminder": 6,
+        "home_control": 5,
+        "lost_and_found": 5,
+        "set_output": 5,
+        "cancel_timer": 6,
+        "change_timer": 6,
+        "smart_recycle": 5,
+        "calculate": 4,
+    },
+}
 ROUTED_AS = {"set_output": "home_control"}
-OUTWARD = [name for name, skill in TRAINED.items() if skill.confirms]
+CALLED_OFF = [name for name, skill in TRAINED.items() if skill.confirms]
 
-Target = tuple[Slot, int | None]
-"""A slot with the index of its right option, where that is known."""
+Target = tuple[Slot, list[int]]
+"""A slot with its right options, or with none where they are not known."""
 
 
 @dataclass(frozen=True)
 class Example:
     words: Words
     glimpse: Glimpse
-    skill: str
-    """Empty for a request of several steps."""
-    fills: str = ""
+    tokens: tuple[str, ...]
+    """Any of them is right."""
+    is_part: bool
+    fills: str
     """The skill whose slots `targets` are."""
-    targets: Sequence[Target] = ()
-    last_step: Target | None = None
-    """None if the words have no joint."""
-
-
-@dataclass(frozen=True)
-class RealRequest:
-    text: str
-    lang: Language
-    skill: str
-
-    @property
-    def held_out(self) -> bool:
-        """One in twelve is never trained on, so that there are real wordings to tune on."""
-        return zlib.crc32(self.text.encode()) % 12 == 0
-
-
-def read_real_requests(data: Path) -> list[RealRequest]:
-    rows = map(json.loads, (data / "requests/train.jsonl").read_bytes().splitlines())
-    return [RealRequest(row["text"], row["lang"], row["skill"]) for row in rows]
-
-
-def measured_texts(data: Path) -> list[str]:
-    files = [*(data / name for name in MEASURING_SETS), *validation.FILES]
-    return [json.loads(line)["text"] for file in files for line in file.read_bytes().splitlines()]
-
-
-def wording(text: str) -> str:
-    """What is left without case, script, punctuation and spaces."""
-    return "".join(filter(str.isalnum, fold(text)))
+    targets: Sequence[Target]
+    pattern: str
 
 
 class Examples:
-    def __init__(
-        self, real: Sequence[RealRequest], glimpses: Iterable[Glimpse], kept_out: Iterable[str]
-    ) -> None:
-        self.real = [request for request in real if not request.held_out]
+    def __init__(self, real: RealRequests, glimpses: Iterable[Glimpse]) -> None:
+        self.real = real
         self.heard: Sequence[Phrase] = ()
-        self._kept_out = {wording(text) for text in kept_out}
-        self._grammars = {language: Grammar(language, self._stray_words(language)) for language in LANGUAGES}
-        self._homophones = Homophones(request.text for request in self.real)
-        self._real_steps = {
-            language: [real.text for real in self.real if real.lang == language and real.skill != "none"]
-            for language in LANGUAGES
-        }
+        self._deck = Deck(real.trained)
+        self._homophones = Homophones(phrase.text for phrase in real.trained)
+        self._grammars, self._compounds = {}, {}
+        for language in LANGUAGES:
+            own = [phrase for phrase in real.trained if language_of(phrase.text) == language]
+            self._grammars[language] = grammar = Grammar(language, _stray_words(own, language))
+            self._compounds[language] = Compounds(
+                grammar, Deck([each for each in own if each.skills[0] in STEPS])
+            )
         self.glimpses: dict[str, list[Glimpse]] = defaultdict(list)
         for glimpse in glimpses:
             self.glimpses[glimpse.kind].append(glimpse)
 
-    def draw(self, rng: random.Random, real_share: float = REAL_SHARE) -> Example:
+    def draw(self, rng: random.Random, deck: Deck | None = None) -> Example:
+        """`deck` stands in for the usual real requests."""
         while True:
-            if rng.random() < real_share:
-                phrase = self._real_phrase(rng.choice(self.real), rng)
+            if rng.random() < REAL_SHARE:
+                phrase = (deck or self._deck).draw(rng)
+                stops = ["", "", ".", "?"] if phrase.text.isascii() else ["", "", "。", "？"]
+                phrase = replace(phrase, text=phrase.text + rng.choice(stops) * phrase.text[-1].isalnum())
             elif self.heard and rng.random() < HEARD_SHARE:
                 phrase = rng.choice(self.heard)
             else:
-                phrase = self._written(language := rng.choice(LANGUAGES), rng)
-                if language == "zh" and rng.random() < HOMOPHONE_SHARE:
-                    phrase = self._homophones.misheard(phrase, rng)
-            if self._is_usable(phrase) and (example := self.labelled(phrase, rng)):
-                return example
-
-    def draw_one_step(self, rng: random.Random, real_share: float = REAL_SHARE) -> Example:
-        while not (example := self.draw(rng, real_share)).skill:
-            pass
-        return example
+                phrase = self._written(rng.choice(LANGUAGES), rng)
+            if not self._is_usable(phrase):
+                continue
+            if not phrase.text.isascii() and rng.random() < HOMOPHONE_SHARE:
+                phrase = self._homophones.misheard(phrase, rng)
+            return self.labelled(phrase, rng)
 
     def to_say(self, rng: random.Random) -> Phrase:
         """For an English voice."""
-        while True:
-            real = rng.choice(self.real)
-            is_real = real.lang == "en" and rng.random() < 0.4
-            if self._is_usable(
-                phrase := self._real_phrase(real, rng) if is_real else self._written("en", rng)
-            ):
-                return phrase
+        while not (self._is_usable(phrase := self._written("en", rng)) and phrase.text.isascii()):
+            pass
+        return phrase
 
-    def labelled(self, phrase: Phrase, rng: random.Random) -> Example | None:
-        """None if it has several steps, and no joint is left where the last begins."""
-        group, words = phrase.group, Words.of(phrase.text)
-        glimpse, joints = self._draw_glimpse(group, rng), last_step_slot(words)
-        if not group.skill:
-            start = words.covering(phrase.marks[LAST_STEP]).start
-            # The step's own first word may pass for part of the joint, as 再 does.
-            near = [index for index, first in enumerate(joints.spans[:, 0]) if 0 <= first - start <= 1]
-            return Example(words, glimpse, "", last_step=(joints, 1 + near[0])) if near else None
-        fills = "" if group.fills == UNLABELLED else group.fills or group.skill
-        targets = [
-            (slot, _index_of(_right_option(argument, slot, phrase, words, glimpse), slot))
-            for argument in (TRAINED[fills].arguments if fills else ())
-            for slot in slots(argument, words)
-        ]
-        last_step = (joints, 0) if len(joints.spans) else None
-        return Example(words, glimpse, ROUTED_AS.get(group.skill, group.skill), fills, targets, last_step)
-
-    def _is_usable(self, phrase: Phrase) -> bool:
-        return (
-            0 < len(Words.of(phrase.text)) <= LONGEST_REQUEST and wording(phrase.text) not in self._kept_out
+    def labelled(self, phrase: Phrase, rng: random.Random) -> Example:
+        words, glimpse = Words.of(phrase.text), self._draw_glimpse(phrase, rng)
+        fills = rng.choice([phrase.skills[0], phrase.fills or phrase.skills[0]])
+        if fills in PLANS:
+            slot = joint_slot(words)
+            targets = [(slot, sorted({_nearest(slot, words, mark) for mark in phrase.marks.values()}))]
+        else:
+            arguments = {each.name: each for each in TRAINED[fills].slots}
+            targets = [
+                (slot, _indexes(_right_option(arguments.get(slot.name), slot, phrase, glimpse), slot, words))
+                for slot in slots(arguments.values(), words)
+            ]
+        tokens = tuple(dict.fromkeys(ROUTED_AS.get(name, name) for name in phrase.skills))
+        is_labelled = any(rights for _, rights in targets)
+        return Example(
+            words, glimpse, tokens, phrase.is_part, fills, targets if is_labelled else (), phrase.pattern
         )
 
-    def _real_phrase(self, request: RealRequest, rng: random.Random) -> Phrase:
-        stop = rng.choice(["", "", ".", "?"] if request.lang == "en" else ["", "", "。", "？"])
-        return Phrase(request.text.rstrip(".?。？") + stop, {}, Group(request.skill, [], fills=UNLABELLED))
+    def _is_usable(self, phrase: Phrase) -> bool:
+        plain = wording(phrase.text)
+        return (
+            bool(plain) and plain not in self.real.kept_out and len(Words.of(phrase.text)) <= LONGEST_REQUEST
+        )
 
     def _written(self, language: Language, rng: random.Random) -> Phrase:
-        grammar = self._grammars[language]
         if rng.random() < COMPOUND_SHARE:
-            return compound(grammar, self._real_steps[language], rng)
+            return self._compounds[language].whole(rng)
+        if rng.random() < PART_SHARE:
+            return self._compounds[language].part(rng)
+        if rng.random() < RESTATED_SHARE:
+            return self._grammars[language].restated(rng.choice(STEPS), rng)
         if rng.random() < REFUSED_SHARE:
-            return grammar.refused(rng.choice(OUTWARD), rng)
-        return grammar.sample(rng.choices(list(PRACTICE), list(PRACTICE.values()))[0], rng)
+            return self._grammars[language].refused(rng.choice(CALLED_OFF), rng)
+        return self._grammars[language].sample(rng.choices(list(PRACTICE), list(PRACTICE.values()))[0], rng)
 
-    def _draw_glimpse(self, group: Group, rng: random.Random) -> Glimpse:
-        if group.only or (group.usually and rng.random() < 0.7):
-            kind = rng.choice(group.only or group.usually)
+    def _draw_glimpse(self, phrase: Phrase, rng: random.Random) -> Glimpse:
+        if phrase.only or (phrase.usually and rng.random() < 0.6):
+            kind = rng.choice(phrase.only or phrase.usually)
         else:
-            kind = NO_PHOTO if rng.random() < 0.12 else rng.choice(sorted(self.glimpses.keys() - {NO_PHOTO}))
+            kind = NO_PHOTO if rng.random() < 0.15 else rng.choice(sorted(self.glimpses.keys() - {NO_PHOTO}))
         return rng.choice(self.glimpses[kind])
 
-    def _stray_words(self, language: Language) -> list[str]:
-        """The last few words of requests that mean nothing to any skill."""
-        texts = [real.text for real in self.real if real.lang == language and real.skill == "none"]
-        endings = [list(Words.of(text))[-2 - len(text) % 5 :] for text in texts]
-        return [
-            (" " if language == "en" else "").join(words) for words in endings if all(map(str.isalnum, words))
-        ]
+
+def _stray_words(phrases: Iterable[Phrase], language: Language) -> list[str]:
+    """The last few words of requests that mean nothing to any skill."""
+    texts = [phrase.text for phrase in phrases if phrase.skills == ("none",)]
+    endings = [list(Words.of(text))[-2 - len(text) % 9 :] for text in texts]
+    return [
+        (" " if language == "en" else "").join(words) for words in endings if all(map(str.isalnum, words))
+    ]
 
 
 def _right_option(
-    argument: Argument, slot: Slot, phrase: Phrase, words: Words, glimpse: Glimpse
+    argument: Argument | None, slot: Slot, phrase: Phrase, glimpse: Glimpse
 ) -> str | Span | None:
+    """A span is of characters. None if it is not known."""
     if mark := phrase.marks.get(slot.name):
-        if mark.start == mark.end:
-            return IMPLIED if slot.name == REFERENT else UNSAID
-        return words.covering(mark)
-    if not isinstance(argument, Choice):
+        if mark.start < mark.end:
+            return mark
+        return IMPLIED if slot.name == REFERENT and phrase.is_complete else UNSAID
+    if slot.name in phrase.choices:
+        return phrase.choices[slot.name] or UNSAID
+    if not phrase.is_complete:
+        return None
+    if not isinstance(argument, Choice) or "" in argument.options:
         return UNSAID
-    if argument.name in phrase.group.set:
-        return phrase.group.set[argument.name] or UNSAID
-    if said := next(iter(phrase.marks.values()), None):
+    if said := next(reversed(phrase.marks.values()), None):
         return categories_of(phrase.text[slice(*said)]).get(argument.name)
     category = glimpse.categories.get(argument.name)
     return SEEN if argument.poll and category in argument.poll.answers else category
 
 
-def _index_of(option: str | Span | None, slot: Slot) -> int | None:
-    """A marked span counts as the allowed one nearest to it, which may differ by an article."""
-    if option is None:
-        return None
-    if isinstance(option, str):
-        return slot.named.index(option)
-    spans = [Span(*span) for span in slot.spans.tolist()]
-    nearest = min(
-        (span for span in spans if span.overlap(option)),
-        key=lambda span: abs(span.start - option.start) + abs(span.end - option.end),
-        default=None,
-    )
-    return None if nearest is None else len(slot.named) + spans.index(nearest)
+def _indexes(option: str | Span | None, slot: Slot, words: Words) -> list[int]:
+    if isinstance(option, Span) and len(slot.spans):
+        return [_nearest(slot, words, option)]
+    return [slot.named.index(option)] if option in slot.named else []
+
+
+def _nearest(slot: Slot, words: Words, characters: Span) -> int:
+    """The allowed span nearest to a mark, which may differ from it by a comma."""
+    starts, ends = np.array(words.characters).T
+    marked = [(ends <= characters.start).sum(), (starts < characters.end).sum()]
+    return len(slot.named) + int(np.abs(slot.spans - marked).sum(axis=1).argmin())

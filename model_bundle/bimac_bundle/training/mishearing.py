@@ -12,12 +12,13 @@ import numpy as np
 from pypinyin import lazy_pinyin
 from tqdm import tqdm
 
+from bimac.agent.deciding.constraints import PLANS
 from bimac.models.transcriber import Transcriber
 from bimac.parsing.words import Span, fold
 from bimac_bundle.speakers import TRAINING_VOICES, Speaker, in_noise
-from bimac_bundle.training.grammar import Phrase
+from bimac_bundle.training.phrase import NOT_SAID, Phrase
 
-CLIPS = 1600
+CLIPS = 800
 LEAST_LIKENESS = 0.7  # Below it, the label may no longer be true of the words.
 QUIETEST_ROOM, NOISIEST_ROOM = 25, 5  # decibels below the speech
 MISHEARD_CHARACTERS = 0.1
@@ -36,7 +37,7 @@ def heard_phrases(
     for index in tqdm(clips, "Listening"):
         if not (file := folder / f"{index}.json").exists():
             rng = random.Random(f"{folder.name}/{index}")
-            phrase = replace(phrase := draw(rng), group=replace(phrase.group, say=[]))
+            phrase = draw(rng)
             speech = rng.choice(speakers).say(phrase.text, rng.uniform(0.75, 1.1), rng.uniform(0.88, 1.12))
             noisy = in_noise(speech, rng.uniform(NOISIEST_ROOM, QUIETEST_ROOM), np.random.default_rng(index))
             partial = file.with_suffix(".partial")
@@ -48,7 +49,7 @@ def heard_phrases(
 
 def carried_over(phrase: Phrase, transcript: str) -> Phrase | None:
     matcher = difflib.SequenceMatcher(None, fold(phrase.text), fold(transcript), autojunk=False)
-    if matcher.ratio() < LEAST_LIKENESS:
+    if matcher.ratio() < LEAST_LIKENESS or phrase.skills[0] in PLANS:
         return None
     # Where each character's counterpart starts and ends. A changed stretch maps to all of its replacement.
     starts, ends = [], []
@@ -59,12 +60,12 @@ def carried_over(phrase: Phrase, transcript: str) -> Phrase | None:
     marks = {}
     for name, mark in phrase.marks.items():
         if mark.start == mark.end:
-            marks[name] = Span(0, 0)
+            marks[name] = NOT_SAID
             continue
-        marks[name] = Span(starts[mark.start], ends[mark.end - 1])
+        marks[name] = Span(starts[mark.start], ends[min(mark.end, len(ends)) - 1])
         if not any(map(str.isalnum, transcript[slice(*marks[name])])):
             return None
-    return replace(phrase, text=transcript, marks=marks)
+    return replace(phrase, text=transcript, marks=marks, pattern="heard")
 
 
 class Homophones:

@@ -7,35 +7,48 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from bimac.agent.deciding.constraints import ONE_STEP, slots
+from bimac.agent.deciding.constraints import JOINT, slots
 from bimac.parsing.words import Words
 from bimac_bundle.sources import MINILM, SMOLVLM
-from bimac_bundle.training.tokens import TRAINED
+from bimac_bundle.training.tokens import TOKENS, TRAINED
 
-RANK = 12
-POINTER_WIDTH = 128
+MODEL_RANK, ENCODER_RANK = 8, 32
+POINTER_WIDTH = 192
 
 
-def initial_parameters(adapted: Mapping[str, torch.Size]) -> dict[str, Tensor]:
+def initial_parameters(
+    model: Mapping[str, torch.Size], encoder: Mapping[str, torch.Size]
+) -> dict[str, Tensor]:
+    """`model` and `encoder` hold the shape of each product that gets a LoRA."""
     width = SMOLVLM.json("config.json")["text_config"]["hidden_size"]
-    meaning = 2 * MINILM.json("config.json")["hidden_size"]
-    tensors = {"meaning_projection": torch.randn(meaning, width) * 0.03}
+    piece = MINILM.json("config.json")["hidden_size"]
+    joined = width + 2 * piece
+    tensors = {
+        "meaning_projection": torch.randn(2 * piece, width) * 0.05,
+        "cue": torch.randn(width) * 0.05,
+        "context.glance": torch.randn(2 * piece, piece) * 0.02,
+        "context.whole": torch.randn(piece) * 0.05,
+        "pointer.query": torch.zeros(joined, 2 * POINTER_WIDTH),
+        f"slot.{JOINT}": torch.randn(2, POINTER_WIDTH) * 0.05,
+    }
+    tensors["context.part"] = tensors["context.whole"] + torch.randn(piece) * 0.03
     for side in ("before", "after"):
-        tensors[f"pointer.{side}"] = torch.randn(width + meaning, POINTER_WIDTH) * 0.01
-    for side in ("start", "end"):
-        tensors[f"pointer.{side}"] = torch.randn(width, POINTER_WIDTH) * 0.005
-    for name, (outputs, inputs) in adapted.items():
-        tensors[f"{name}.a"] = torch.randn(inputs, RANK) / inputs**0.5
-        tensors[f"{name}.b"] = torch.zeros(RANK, outputs)
-    tensors[f"option.{ONE_STEP}"] = torch.zeros(width)
+        # The language model joins late, and must not then upset what the encoder has learned.
+        tensors[f"pointer.{side}"] = torch.randn(joined, POINTER_WIDTH) * 0.05
+        tensors[f"pointer.{side}"][:width] *= 0.1
+    for shapes, rank in ((model, MODEL_RANK), (encoder, ENCODER_RANK)):
+        for name, (outputs, inputs) in shapes.items():
+            tensors[f"{name}.a"] = torch.randn(inputs, rank) / inputs**0.5
+            tensors[f"{name}.b"] = torch.zeros(rank, outputs)
+    for token in TOKENS:
+        tensors[f"token.{token}.output"] = torch.zeros(width + 1)
+        tensors[f"guess.{token}"] = torch.zeros(2 * piece + 1)
     for skill in TRAINED.values():
-        tensors[f"skill.{skill.name}.input"] = torch.randn(width) * 0.1
-        tensors[f"skill.{skill.name}.output"] = torch.zeros(width)
-        tensors[f"skill.{skill.name}.meaning"] = torch.zeros(meaning + 1)
-        for argument in skill.arguments:
-            for slot in slots(argument, Words.of("")):
-                tensors[f"cue.{slot.cue}"] = torch.randn(width) * 0.05
-                tensors |= {f"option.{option}": torch.zeros(width) for option in slot.named}
+        tensors[f"token.{skill.name}.input"] = torch.randn(width) * 0.1
+        for slot in slots(skill.slots, Words.of("word")):
+            if len(slot.spans):
+                tensors[f"slot.{slot.name}"] = torch.randn(2, POINTER_WIDTH) * 0.05
+            tensors |= {f"option.{slot.name}.{option}": torch.zeros(joined + 1) for option in slot.named}
     return {name: tensor.requires_grad_() for name, tensor in tensors.items()}
 
 

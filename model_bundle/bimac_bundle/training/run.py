@@ -1,59 +1,100 @@
 """The whole training run. Whatever is slow is kept in the work folder, so that a second run resumes."""
 
 import random
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-import safetensors.torch
+import numpy as np
 import torch
 from torch import Tensor
+from tqdm import trange
 
 from bimac.agent.deciding.prompts import Prompter
 from bimac.models.engine import Engine
 from bimac_bundle.build import build_bundle
 from bimac_bundle.training.backbone import Backbone
-from bimac_bundle.training.examples import Examples, measured_texts, read_real_requests
+from bimac_bundle.training.encoder import Encoder
+from bimac_bundle.training.examples import Examples
 from bimac_bundle.training.glances import GlanceStore
 from bimac_bundle.training.mishearing import heard_phrases
-from bimac_bundle.training.opinions import fit_opinions, fit_routes
+from bimac_bundle.training.network import Network
+from bimac_bundle.training.objectives import lost_reward
 from bimac_bundle.training.parameters import initial_parameters, save_adapter
-from bimac_bundle.training.trainer import Plan, Trainer
+from bimac_bundle.training.requests import Deck, RealRequests
+from bimac_bundle.training.tokens import TOKENS
+from bimac_bundle.training.trainer import Stage, run_stage
+
+# The paper's four stages: the encoder, `Network.align`, the functional tokens, and the reward.
+ENCODER = Stage("encoder", steps=7000, batch=64, read=0)
+TOGETHER = Stage("together", steps=650, batch=48, read=12, encoder_pace=0.3)
+REWARD = Stage("reward", 150, batch=48, read=16, encoder_pace=0.05, model_pace=0.1, objective=lost_reward)
+ALIGNING_BATCHES = 100
+RIVALS = 2500
 
 
-def train(data: Path, work: Path, output: Path, plan: Plan) -> None:
-    backbone = prepare(work, plan.seed)
-    tensors = initial_parameters(backbone.adapted_shapes())
-    save_adapter(tensors, work / "untrained.safetensors")
-    engine = Engine(build_bundle(work / "bundle", work / "untrained.safetensors"))
-    examples = load_examples(data, work, engine, plan.seed)
-    prompter = Prompter(engine.model, engine.sentences)
-    trainer = Trainer(backbone, prompter, tensors)
-    if not (checkpoint := work / "checkpoint.pt").exists():
-        fit_routes(trainer.adapter, engine.sentences, examples, random.Random(plan.seed))
-    trainer.run(examples.draw, plan, checkpoint)
-    save_adapter(tensors | opinions(work, prompter, examples, plan.seed), output)
+def train(data: Path, work: Path, output: Path, seed: int, length: float = 1) -> None:
+    """`length` scales the steps of every stage. The adapter as it was before the reward stays in `work`."""
+    network, engine = prepare(work, seed)
+    store = GlanceStore(work / f"glances-{seed}", engine.vision, engine.model)
+    examples = Examples(
+        RealRequests.read(data), store.glimpses(data / "photos/train.jsonl", random.Random(seed))
+    )
+
+    def run(stage: Stage, deck: Deck | None = None) -> None:
+        scaled = replace(stage, steps=max(1, round(stage.steps * length)))
+        run_stage(network, scaled, partial(examples.draw, deck=deck), seed, work / f"{stage.name}.pt")
+
+    run(ENCODER)
+    examples.heard = heard_phrases(work / f"heard-{seed}", examples.to_say, engine.transcriber)
+    rng, batches = (
+        random.Random(f"{seed}/align"),
+        trange(max(1, round(ALIGNING_BATCHES * length)), desc="Aligning"),
+    )
+    network.align([examples.draw(rng) for _ in range(32)] for _ in batches)
+    run(TOGETHER)
+    save_adapter(finished(network, examples, seed), work / "without-reward.safetensors")
+    run(REWARD, Deck(examples.real.fresh))
+    save_adapter(finished(network, examples, seed), output)
 
 
-def prepare(work: Path, seed: int) -> Backbone:
+def prepare(work: Path, seed: int) -> tuple[Network, Engine]:
     work.mkdir(parents=True, exist_ok=True)
     if torch.cuda.is_available():
         torch.set_default_device("cuda")
     torch.set_flush_denormal(True)
     torch.manual_seed(seed)
-    return Backbone(fastest_precision())
+    encoder, backbone = Encoder(fastest_precision()), Backbone(fastest_precision())
+    tensors = initial_parameters(backbone.adapted_shapes(), encoder.adapted_shapes())
+    save_adapter(tensors, work / "untrained.safetensors")
+    engine = Engine(build_bundle(work / "bundle", work / "untrained.safetensors"))
+    return Network(encoder, backbone, Prompter(engine.model, engine.sentences), tensors), engine
 
 
-def load_examples(data: Path, work: Path, engine: Engine, seed: int) -> Examples:
-    store = GlanceStore(work / f"glances-{seed}", engine.vision, engine.model)
-    glimpses = store.glimpses(data / "photos/train.jsonl", random.Random(seed))
-    examples = Examples(read_real_requests(data), glimpses, kept_out=measured_texts(data))
-    examples.heard = heard_phrases(work / f"heard-{seed}", examples.to_say, engine.transcriber)
-    return examples
+def finished(network: Network, examples: Examples, seed: int) -> dict[str, Tensor]:
+    """With the calibration, and the ordinary requests that an owner's skill must not take."""
+    rng, temperature = random.Random(f"{seed}/rivals"), fit_temperature(network, examples, seed)
+    rivals = [network.prompter.sentences.encode(examples.draw(rng).words).embedding for _ in range(RIVALS)]
+    return network.tensors | {
+        "temperature": torch.tensor([temperature]),
+        "rivals": torch.asarray(np.stack(rivals)),
+    }
 
 
-def opinions(work: Path, prompter: Prompter, examples: Examples, seed: int) -> dict[str, Tensor]:
-    if not (file := work / f"opinions-{seed}.safetensors").exists():
-        save_adapter(fit_opinions(prompter, examples, seed), file)
-    return safetensors.torch.load_file(file)
+@torch.no_grad()
+def fit_temperature(network: Network, examples: Examples, seed: int) -> float:
+    """The one under which held-out real requests are likeliest, so that 0.8 means right 8 times in 10."""
+    rng, rows = random.Random(f"{seed}/calibration"), []
+    held_out = [examples.labelled(phrase, rng) for phrase in examples.real.held_out[::2]]
+    for start in trange(0, len(held_out), 32, desc="Calibrating"):
+        batch = [replace(example, targets=()) for example in held_out[start : start + 32]]
+        rows += [logits.tokens for logits in network(batch, len(batch), is_training=False)]
+    is_right = torch.tensor([[token in example.tokens for token in TOKENS] for example in held_out])
+
+    def likelihood(temperature: float) -> float:
+        return float(((torch.stack(rows) / temperature).softmax(1) * is_right).sum(1).log().mean())
+
+    return max((fiftieths / 50 for fiftieths in range(25, 200)), key=likelihood)
 
 
 def fastest_precision() -> torch.dtype:

@@ -1,135 +1,103 @@
-"""Training the adapter on examples. Each step has its own seed, so a resumed run repeats an unbroken one."""
+"""One stage of training. Each step has its own seed, so a resumed run repeats an unbroken one."""
 
-import math
 import random
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import torch
-from torch import Tensor
-from torch.nn import functional
 from tqdm import trange
 
-from bimac.agent.deciding.adapter import Adapter
-from bimac.agent.deciding.prompts import Prompter
 from bimac.errors import BimacError
-from bimac_bundle.training.backbone import Backbone
 from bimac_bundle.training.examples import Example
-from bimac_bundle.training.opinions import NAMES, skill_numbers
+from bimac_bundle.training.network import Network
+from bimac_bundle.training.objectives import Objective, surprise
+from bimac_bundle.training.practice import Practice
 
-# The pointer multiplies two trained factors, so it takes smaller steps.
-LEARNING_RATES = {
-    "lora": 1.5e-3,
-    "pointer": 2e-4,
-    "meaning_projection": 5e-4,
-    "skill": 2e-3,
-    "cue": 1e-3,
-    "option": 2e-3,
+WARM_UP_STEPS = 40
+CHECKPOINT_STEPS = 50
+MODEL_RATE = 8e-4
+# By the start of each tensor's name. The pointer multiplies two trained factors, so it takes smaller steps.
+MODEL_RATES = {"meaning_projection": 5e-5, "cue": 1e-3, "token": 4e-4}
+ENCODER_RATES = {
+    "lora.encoder": 1.2e-3,
+    "context": 5e-4,
+    "pointer.query": 5e-5,
+    "pointer": 5e-4,
+    "slot": 3e-3,
 }
-WARM_UP_STEPS = 30
-OPINION_IN_TRAINING = 0.5  # less than on the device, or the model would have little left to learn
-CHECKPOINT_STEPS = 25
+ENCODER_RATES |= {"option": 2e-3, "guess": 2e-3}
 
 
 @dataclass(frozen=True)
-class Plan:
-    seed: int
+class Stage:
+    name: str
     steps: int
-    batch: int = 16
-    pace: float = 1.0
+    batch: int
+    read: int
+    """How many of each batch the language model reads, which costs ten times what the encoder does."""
+    encoder_pace: float = 1.0
+    model_pace: float = 1.0
     """Of the usual learning rates."""
+    objective: Objective = surprise
+
+    def rate(self, tensor: str) -> float:
+        for rates, pace in ((ENCODER_RATES, self.encoder_pace), (MODEL_RATES, self.model_pace)):
+            for start, rate in rates.items():
+                if tensor.startswith(start):
+                    return rate * pace
+        return MODEL_RATE * self.model_pace
 
 
-class Trainer:
-    def __init__(self, backbone: Backbone, prompter: Prompter, tensors: dict[str, Tensor]) -> None:
-        self.adapter = Adapter(tensors, torch)
-        self._backbone = backbone
-        self._prompter = prompter
-        self._tensors = tensors
-        groups = [
-            {"params": [value for name, value in tensors.items() if name.split(".")[0] == part], "lr": rate}
-            for part, rate in LEARNING_RATES.items()
-        ]
-        self._optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
-
-    def run(self, draw: Callable[[random.Random], Example], plan: Plan, checkpoint: Path) -> None:
-        done = self._resume(checkpoint, plan) if checkpoint.exists() else 0
-        with trange(done, plan.steps, initial=done, total=plan.steps, desc="Training") as progress:
-            for step in progress:
-                rng = random.Random(f"{plan.seed}/{step}")
-                pace = min((step + 1) / WARM_UP_STEPS, (1 + math.cos(math.pi * step / plan.steps)) / 2)
-                for group, rate in zip(self._optimizer.param_groups, LEARNING_RATES.values(), strict=True):
-                    group["lr"] = rate * pace * plan.pace
-                skill_loss, argument_loss = self.losses([draw(rng) for _ in range(plan.batch)])
-                self._optimizer.zero_grad()
-                (skill_loss + argument_loss).backward()
-                torch.nn.utils.clip_grad_norm_(self._tensors.values(), 1.0)
-                self._optimizer.step()
-                progress.set_postfix(skill=skill_loss.item(), arguments=argument_loss.item())
-                if (step + 1) % CHECKPOINT_STEPS == 0 or step + 1 == plan.steps:
-                    self._save(checkpoint, plan, step + 1)
-
-    def losses(self, batch: Sequence[Example]) -> tuple[Tensor, Tensor]:
-        """Cross-entropy over exactly the options that the device's constraints allow."""
-        prompts = [self._prompter.prompt(example.words, example.glimpse.sight) for example in batch]
-        sequences = []
-        for example, prompt in zip(batch, prompts, strict=True):
-            parts = [self.adapter.embed_request(prompt)]
-            if slots := [slot for slot, _ in example.targets]:
-                parts.append(
-                    self.adapter.embed_call(example.fills, slots, list(map(self._prompter.slot_name, slots)))
-                )
-            sequences.append(torch.cat(parts))
-        caches = [torch.asarray(example.glimpse.cache) for example in batch]
-
-        skill_logits, argument_loss = [], torch.zeros(())
-        for example, prompt, states in zip(
-            batch, prompts, self._backbone.run(sequences, caches, self._tensors), strict=True
-        ):
-            request_states, slot_states = (
-                states[: len(prompt.embeddings)],
-                states[len(prompt.embeddings) + 1 :],
-            )
-            skill_logits.append(self.adapter.skill_logits(request_states, NAMES))
-            keys = self.adapter.boundary_keys(prompt, request_states)
-            pointing = list(zip(example.targets, slot_states, strict=True))
-            pointing += [(example.last_step, request_states[-1])] if example.last_step else []
-            for (slot, right), state in pointing:
-                if right is not None:
-                    argument_loss = (
-                        argument_loss - self.adapter.option_logits(slot, state, keys).log_softmax(0)[right]
-                    )
-        if not (routed := [index for index, example in enumerate(batch) if example.skill]):
-            return torch.zeros(()), argument_loss / len(batch)
-        # The model learns to route alone, and also to overrule the second opinion where that errs.
-        alone, skills = torch.stack(skill_logits)[routed], skill_numbers([batch[index] for index in routed])
-        meanings = torch.asarray(np.stack([prompts[index].meanings[-1] for index in routed]))
-        together = alone + OPINION_IN_TRAINING * self.adapter.meaning_logits(meanings, NAMES).detach()
-        skill_loss = functional.cross_entropy(
-            alone, skills, label_smoothing=0.01
-        ) / 2 + functional.cross_entropy(together, skills)
-        return skill_loss, argument_loss / len(batch)
-
-    def _save(self, checkpoint: Path, plan: Plan, done: int) -> None:
-        state = {
-            "plan": asdict(plan),
-            "done": done,
-            "tensors": self._tensors,
-            "optimizer": self._optimizer.state_dict(),
-        }
-        torch.save(state, checkpoint.with_suffix(".partial"))
-        checkpoint.with_suffix(".partial").replace(checkpoint)
-
-    def _resume(self, checkpoint: Path, plan: Plan) -> int:
+def run_stage(
+    network: Network, stage: Stage, draw: Callable[[random.Random], Example], seed: int, checkpoint: Path
+) -> None:
+    tensors, plan = network.tensors, f"seed {seed} and {stage.steps} steps of {stage.batch}"
+    rates = sorted({*map(stage.rate, tensors)})
+    optimizer = torch.optim.AdamW(
+        [{"params": [each for name, each in tensors.items() if stage.rate(name) == rate]} for rate in rates],
+        betas=(0.9, 0.98),
+        weight_decay=0.02,
+        fused=True,
+    )
+    done, practice = 0, Practice()
+    if checkpoint.exists():
         state = torch.load(checkpoint, map_location=torch.get_default_device())
-        if state["plan"] != asdict(plan):
-            raise BimacError(
-                f"{checkpoint} is from a run with {state['plan']}; repeat those options or delete it"
-            )
+        if state["plan"] != plan:
+            raise BimacError(f"{checkpoint} is from a run with {state['plan']}; repeat that or delete it")
         with torch.no_grad():
-            for name, tensor in self._tensors.items():
+            for name, tensor in tensors.items():
                 tensor.copy_(state["tensors"][name])
-        self._optimizer.load_state_dict(state["optimizer"])
-        return int(state["done"])
+        if state["done"] == stage.steps:
+            return
+        optimizer.load_state_dict(state["optimizer"])
+        done, practice = state["done"], Practice(state["losses"])
+
+    with trange(
+        done, stage.steps, initial=done, total=stage.steps, desc=f"Training: {stage.name}"
+    ) as progress:
+        for step in progress:
+            rng = random.Random(f"{seed}/{stage.name}/{step}")
+            torch.manual_seed(rng.getrandbits(32))
+            pace = min((step + 1) / WARM_UP_STEPS, 1, 1.5 * (1 - step / stage.steps))
+            for group, rate in zip(optimizer.param_groups, rates, strict=True):
+                group["lr"] = rate * pace
+            batch = [practice.pick(draw, rng) for _ in range(stage.batch)]
+            logits = network(batch, stage.read)
+            losses = torch.stack(list(map(stage.objective, batch, logits)))
+            practice.note(batch, losses.tolist())
+            optimizer.zero_grad()
+            losses.mean().backward()
+            torch.nn.utils.clip_grad_norm_(tensors.values(), 1.0)
+            optimizer.step()
+            progress.set_postfix(loss=losses[: stage.read or None].mean().item(), refresh=False)
+            if (step + 1) % CHECKPOINT_STEPS == 0 or step + 1 == stage.steps:
+                state = {
+                    "plan": plan,
+                    "done": step + 1,
+                    "losses": practice.losses,
+                    "tensors": tensors,
+                    "optimizer": optimizer.state_dict(),
+                }
+                torch.save(state, checkpoint.with_suffix(".partial"))
+                checkpoint.with_suffix(".partial").replace(checkpoint)

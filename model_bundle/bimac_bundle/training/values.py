@@ -20,14 +20,19 @@ PHONES = {
     "zh": ["1##########", "1##########", "1## #### ####", "1##-####-####", "+86 1##########", "09########",
            "###-###-####", "+1##########", "#####"],
 }
-COUNTS = {"en": ["a dozen", "half a dozen", "two dozen", "a couple"], "zh": ["两", "一"]}
+COUNTS = {"en": ["a dozen", "half a dozen", "two dozen", "a couple", "two and a half dozen",
+                 "a dozen and a half"],
+          "zh": ["两", "一"]}
 DURATIONS = {
     "en": ["half an hour", "an hour", "a minute", "an hour and a half", "a quarter of an hour",
            "a couple of minutes", "{n} and a half minutes", "{n} hours and {m} minutes",
            "{n} minutes {m} seconds", "{m} mins", "{n} hours", "{m} seconds", "{m} seconds",
-           *["{m} minutes"] * 8],
+           "{n} hours {m}", "{n} and a quarter hours", "{n}.5 hours", ".25 hours",
+           "{n} 1/2 minutes", "a third of an hour",
+           *["{m} minutes"] * 10],
     "zh": ["半小时", "半个小时", "一个半小时", "一刻钟", "一分半", "半分钟", "{n}小时{m}分钟", "{n}分{m}秒",
-           "{n}个小时", "{n}小时", "{m}秒", "{m}秒钟", *["{m}分钟"] * 8],
+           "{n}个小时", "{n}小时{m}", "{n}个半钟头", "{n}小时三刻",
+           "{n}小时", "{m}秒", "{m}秒钟", *["{m}分钟"] * 8],
 }
 # fmt: on
 
@@ -67,13 +72,14 @@ def email(rng: random.Random, language: Language) -> str:
     host = rng.choice(["example", "example", "gmail", "qq", "163", "outlook", word()])
     address = f"{local}@{host}.{rng.choice(['com', 'com', 'org', 'net', 'cn', 'co.uk', 'edu'])}"
     if language == "en" and rng.random() < 0.15:
-        return address.replace("@", " at ").replace(".", rng.choice([".", " dot "]))
+        spoken = address.replace("@", " at ").replace("_", rng.choice([" underscore ", " dash ", " "]))
+        return spoken.replace(".", rng.choice([".", " dot "]))
     if language == "zh" and rng.random() < 0.1:
-        return (
-            address.replace("@", "艾特").replace(".", rng.choice([".", "点"]))
-            if "." not in local
-            else address
-        )
+        if rng.random() < 0.3:
+            address = "".join(
+                rng.choices("零一二三四五六七八九", k=rng.randint(5, 10))
+            ) + address.removeprefix(local)
+        return address.replace("@", "艾特").replace(".", rng.choice([".", "点"]))
     return address
 
 
@@ -93,10 +99,25 @@ def duration_adjective(rng: random.Random, language: Language) -> str:
     return number(rng.randint(1, 45), rng, language) + rng.choice(" -") + unit
 
 
+def figure(rng: random.Random, language: Language) -> str:
+    """Any number in a sum."""
+    value = rng.randint(2, rng.choice([12, 12, 99, 99, 999, 20_000]))
+    if rng.random() < 0.12:
+        return f"{value % 200}.{rng.randint(1, 99)}"
+    if value < 100 or rng.random() < 0.6:
+        return number(value, rng, language)
+    if language == "zh":
+        return str(an2cn(value))
+    hundreds, rest = divmod(value % 900 + 100, 100)
+    return f"{ONES[hundreds]} hundred" + f"{rng.choice([' and ', ' '])}{number(rest, rng, language)}" * bool(
+        rest
+    )
+
+
 def percent(rng: random.Random, language: Language) -> str:
     return number(rng.choice([rng.randint(0, 100), 10 * rng.randint(1, 10)]), rng, language)
 
 
 VALUES: dict[str, Callable[[random.Random, Language], str]] = {
-    make.__name__: make for make in (phone, email, count, duration, duration_adjective, percent)
+    make.__name__: make for make in (phone, email, count, duration, duration_adjective, figure, percent)
 }

@@ -1,65 +1,27 @@
-"""The trained rows and projections that live outside the graph.
+"""The trained rows and projections that live outside the graphs.
 
 Training runs this same code on torch tensors, so the two cannot drift apart.
 """
 
-import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-from bimac.agent.deciding.constraints import Slot
-from bimac.models.runtime import Floats, log_softmax
-from bimac.parsing.words import Words
+from bimac.agent.deciding.constraints import PLANS, Slot
+from bimac.agent.deciding.prompts import Prompt
+from bimac.models.runtime import Floats
 
 Array = Any
 """A numpy array on the device, and a torch tensor in training."""
 
-# Hidden states are long, about 45. Shortening them keeps one training step from swinging the logits.
-STATE_SCALE = 0.2
-WORDING_BUCKETS = 1 << 15
-WORDED_CHOICE = 1.5
-# "And tell Sam" begins a step, where "and tell me" does not.
-PRONOUNS = {"me", "us", "him", "her", "them", "我", "他", "她"}
-
-
-def word_runs(words: Words) -> list[int]:
-    """Each word and each pair of neighbours, hashed. The first few count again, as the opening."""
-    padded = ["^", *(word for word in words if word[0].isalnum()), "$"]
-    runs = {*padded, *map(" ".join, pairwise(padded)), *(f"^^{word}" for word in padded[1:3])}
-    return sorted(zlib.crc32(run.encode()) % WORDING_BUCKETS for run in runs)
-
-
-def joint_runs(words: Words, start: int) -> list[int]:
-    """The words on each side of a place where a step may start, and those that open the request, hashed."""
-    listed = list(words)
-    before, after = listed[:start], listed[start:]
-    runs = {
-        "bias",
-        *(f"<{' '.join(before[-size:])}" for size in (1, 2, 3)),
-        *(f">{' '.join(after[:size])}" for size in (1, 2, 3)),
-        f"{before[-1]}|{after[0]}",
-        f"{before[0]}>{after[0]}",
-        f"{after[0]} {'them' if PRONOUNS.intersection(after[1:3]) else 'a name'}",
-        f"{min(len(after), 6)} after",
-        *(f"near {word}" for word in after[:6]),
-        *(f"^{word}" for word in before[:4]),
-    }
-    return sorted(zlib.crc32(run.encode()) % WORDING_BUCKETS for run in runs)
-
-
-@dataclass(frozen=True)
-class Prompt:
-    """A request as the model reads it: one position for the glance, one a word, and one for the whole."""
-
-    embeddings: Floats
-    """From the language model's own table."""
-    meanings: Floats
-    """From the sentence encoder."""
+# Hidden states are about 45 long, and meanings 1. Scaled, one training step moves the logits alike for both.
+STATE_SCALE, MEANING_SCALE = 0.1, 8.0
+# The layers add vectors hundreds long, so the whole request's soft token would otherwise be lost among them.
+LAST_GAIN = 1200.0
+NO_JOINT = -30.0
 
 
 @dataclass(frozen=True)
@@ -67,75 +29,72 @@ class Adapter:
     tensors: Mapping[str, Array]
     arrays: ModuleType = np
 
-    def embed_request(self, prompt: Prompt) -> Array:
-        soft = self.arrays.asarray(prompt.meanings) @ self.tensors["meaning_projection"]
-        return self.arrays.asarray(prompt.embeddings) + soft
+    def embed_pieces(self, prompt: Prompt) -> Array:
+        """For the sentence encoder: the request, then one position for what is known around it."""
+        around = self.arrays.asarray(prompt.glance) @ self.tensors["context.glance"]
+        around = around + self.tensors["context.part" if prompt.is_part else "context.whole"]
+        return self.arrays.vstack([self.arrays.asarray(prompt.pieces.embeddings), around])
 
-    def skill_logits(self, request_states: Array, skills: Sequence[str]) -> Array:
+    def meanings(self, prompt: Prompt, encoded: Array) -> Array:
+        """From the encoder's states, one row for the glance, one a word, and one for the whole request."""
+        asarray, hstack, pieces = self.arrays.asarray, self.arrays.hstack, encoded[:-1]
+        words = hstack([_unit(asarray(prompt.pieces.of_words) @ pieces), asarray(prompt.spellings)])
+        whole = hstack([_unit(pieces.sum(0)), _unit(encoded[-1])])
+        return self.arrays.vstack([asarray(prompt.glance), words, whole])
+
+    def embed_request(self, embeddings: Floats, meanings: Array) -> Array:
+        """For the language model: its own embedding of each position, plus the meaning as a soft token."""
+        soft = meanings @ self.tensors["meaning_projection"]
+        return self.arrays.asarray(embeddings) + self.arrays.vstack([soft[:-1], soft[-1] * LAST_GAIN])
+
+    def embed_call(self, token: str, slot_names: Floats) -> Array:
+        """The functional token, then one position a slot: a cue plus the slot's name as ordinary text."""
+        cues = self.tensors["cue"] + self.arrays.asarray(slot_names)
+        return self.arrays.vstack([self.tensors[f"token.{token}.input"], cues])
+
+    def joined(self, states: Array, meanings: Array) -> Array:
+        """The language model's states beside the meanings that it was given. The slots read both."""
+        return self.arrays.hstack([states * STATE_SCALE, meanings * MEANING_SCALE])
+
+    def token_logits(self, last_state: Array, tokens: Sequence[str]) -> Array:
         """The language model's logits for the functional tokens, and for no other token."""
-        return self._rows("skill.{}.output", skills) @ (request_states[-1] * STATE_SCALE)
+        return self._logits(last_state * STATE_SCALE, [f"token.{token}.output" for token in tokens])
 
-    def meaning_logits(self, meanings: Array, skills: Sequence[str]) -> Array:
-        """A second opinion from the sentence encoder alone. Each row ends with its bias."""
-        rows = self._rows("skill.{}.meaning", skills)
-        return meanings @ rows[:, :-1].T + rows[:, -1]
+    def guess_logits(self, meaning: Array, tokens: Sequence[str]) -> Array:
+        """The sentence encoder's own guess. It learns by this, and says what need not wait for a photo."""
+        return self._logits(meaning * MEANING_SCALE, [f"guess.{token}" for token in tokens])
 
-    def wording_logits(self, words: Words, skills: Sequence[str]) -> Array:
-        """An opinion from the very words. An embedding blurs "from Sam" with "to Sam", and this does not."""
-        runs = word_runs(words)
-        return np.array([self.tensors[f"opinion.{name}.wording"][runs].sum() for name in skills])
+    def with_joints(self, token_logits: Array, joint_logits: Array) -> Array:
+        """`PLANS` come last. Each is as likely as all the places where the request could be cut, together."""
+        pooled = NO_JOINT
+        if len(joint_logits):
+            top = joint_logits.max()
+            pooled = top + self.arrays.log(self.arrays.exp(joint_logits - top).sum())
+        return self.arrays.hstack([token_logits[: -len(PLANS)], token_logits[-len(PLANS) :] + pooled])
 
-    def glance_logits(self, glance: Array, skills: Sequence[str]) -> Array:
-        """What the photo alone suggests: people point at a meal to order it."""
-        return self._rows("opinion.{}.glance", skills) @ glance
-
-    def thing_logits(self, glance: Array, shops: Sequence[str]) -> Array:
-        """Which shop sells what is in view."""
-        return self._rows("opinion.{}.thing", shops) @ glance
-
-    def embed_call(self, skill: str, slots: Sequence[Slot], slot_names: Sequence[Floats]) -> Array:
-        """The functional token, then one position a slot: its cue plus its name as ordinary text."""
-        cues = [
-            self.tensors[f"cue.{slot.cue}"] + self.arrays.asarray(name)
-            for slot, name in zip(slots, slot_names, strict=True)
-        ]
-        return self.arrays.stack([self.tensors[f"skill.{skill}.input"], *cues])
-
-    def boundary_keys(self, prompt: Prompt, request_states: Array) -> Array:
+    def boundary_keys(self, joined: Array) -> Array:
         """One key for each gap between words, the two ends included, made from both its neighbours."""
-        both = self.arrays.hstack([request_states * STATE_SCALE, self.arrays.asarray(prompt.meanings) * 8])
-        return both[:-1] @ self.tensors["pointer.before"] + both[1:] @ self.tensors["pointer.after"]
+        before, after = self.tensors["pointer.before"], self.tensors["pointer.after"]
+        return (joined[:-1] @ before + joined[1:] @ after).clip(min=0)
 
-    def option_logits(self, slot: Slot, slot_state: Array, keys: Array) -> Array:
+    def queries(self, joined: Array) -> Array:
+        """For each slot's row, what its start and its end look for in the keys."""
+        return (joined @ self.tensors["pointer.query"]).reshape(len(joined), 2, -1)
+
+    def option_logits(self, slot: Slot, joined: Array, query: Array, keys: Array) -> Array:
         """A named option is scored by its row, and a span by pointing at its two boundaries."""
-        state = slot_state * STATE_SCALE
-        starts = keys @ (state @ self.tensors["pointer.start"])
-        ends = keys @ (state @ self.tensors["pointer.end"])
+        rows = [f"option.{slot.name}.{option}" for option in slot.named]
+        if rows and not len(slot.spans):
+            return self._logits(joined, rows)
+        starts, ends = (query + self.tensors[f"slot.{slot.name}"]) @ keys.T
         spans = starts[slot.spans[:, 0]] + ends[slot.spans[:, 1]]
-        return self.arrays.hstack([self._rows("option.{}", slot.named) @ state, spans])
+        return self.arrays.hstack([self._logits(joined, rows), spans]) if rows else spans
 
-    def option_opinion(self, slot: Slot, words: Words, meanings: Floats) -> Array:
-        """A second opinion on the same options, with no language model."""
-        starts, ends = self.tensors[f"opinion.{slot.name}.edges"] @ self.gaps(meanings).T
-        named = self.tensors[f"opinion.{slot.name}.named"] @ self.context(meanings)
-        # Only a choice that the words alone settle has these. To an embedding, 取消静音 is much like 静音.
-        if (worded := self.tensors.get(f"opinion.{slot.name}.worded")) is not None:
-            named += WORDED_CHOICE * log_softmax(worded[:, word_runs(words)].sum(axis=1))
-        return np.hstack([named, starts[slot.spans[:, 0]] + ends[slot.spans[:, 1]]])
+    def _logits(self, joined: Array, names: Sequence[str]) -> Array:
+        """Each row ends with its bias."""
+        rows = self.arrays.stack([self.tensors[name] for name in names])
+        return joined @ rows[:, :-1].T + rows[:, -1]
 
-    def joint_opinion(self, slot: Slot, words: Words) -> Array:
-        """On where the last step starts, from the very words. One step alone scores 0."""
-        weights = self.tensors["opinion.joints"]
-        return np.array([0, *(weights[joint_runs(words, start)].sum() for start in slot.spans[:, 0])])
 
-    @staticmethod
-    def context(meanings: Floats) -> Floats:
-        """The glance, the whole request, and a bias."""
-        return np.hstack([meanings[0], meanings[-1], np.float32(1)])
-
-    @staticmethod
-    def gaps(meanings: Floats) -> Floats:
-        return np.hstack([meanings[:-1], meanings[1:]])
-
-    def _rows(self, pattern: str, names: Sequence[str]) -> Array:
-        return self.arrays.stack([self.tensors[pattern.format(name)] for name in names])
+def _unit(rows: Array) -> Array:
+    return rows / ((rows * rows).sum(-1)[..., None] + 1e-12) ** 0.5

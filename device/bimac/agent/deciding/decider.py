@@ -7,35 +7,20 @@ from functools import partial
 import numpy as np
 import safetensors.numpy
 
-from bimac.agent.deciding.adapter import Adapter, Prompt
-from bimac.agent.deciding.constraints import Slot, last_step_slot, slots
-from bimac.agent.deciding.filling import Filler
+from bimac.agent.deciding.adapter import Adapter
+from bimac.agent.deciding.constraints import PLANS, joint_slot, slots
+from bimac.agent.deciding.filling import Filler, Scored
 from bimac.agent.deciding.fitted_tokens import FittedTokens
 from bimac.agent.deciding.prompts import Prompter
-from bimac.agent.deciding.routing import (
-    NAMES_A_SHOP,
-    POINTS,
-    SURE_ENOUGH_TO_ACT,
-    Opinions,
-    Route,
-    choose_route,
-    choose_shop,
-)
+from bimac.agent.deciding.routing import Route, choose_route
 from bimac.models.engine import Engine
-from bimac.models.runtime import Floats, log_softmax
+from bimac.models.runtime import ADAPTER_ON, Floats, log_softmax
 from bimac.models.vision import Pause, Sight
-from bimac.parsing.joints import joints
-from bimac.parsing.words import Words
+from bimac.parsing.words import Span, Words
 from bimac.skills import SKILLS, with_role
-from bimac.skills.signature import Said, focused_question
+from bimac.skills.signature import focused_question
 from bimac.skills.skill import Role, Skill
 from bimac.step import Step
-
-ADAPTER_ON = np.ones(1, np.float32)
-ONE_WORD_TRUST = 0.5
-
-Scored = dict[str, tuple[Slot, Floats]]
-"""By each slot's name, the slot and the logits of its options."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +29,7 @@ class Reading:
 
     words: Words
     sight: Sight | None
-    prompt: Prompt
+    meanings: Floats
     states: Floats
     cached: int
     """The length of the cache at its end."""
@@ -56,9 +41,10 @@ class Decider:
         self.prompter = Prompter(engine.model, engine.sentences)
         self.adapter = Adapter(safetensors.numpy.load_file(engine.bundle.file("adapter.safetensors")))
         self.trained = [
-            each for each in SKILLS.values() if f"skill.{each.name}.output" in self.adapter.tensors
+            each for each in SKILLS.values() if f"token.{each.name}.output" in self.adapter.tensors
         ]
         self.untrained: tuple[Skill, ...] = ()
+        self._tokens = [*(skill.name for skill in self.trained), *PLANS]
         self._fitted: FittedTokens | None = None
         self.teach(SKILLS)
 
@@ -80,12 +66,15 @@ class Decider:
 
     def may_ignore_photo(self, text: str) -> bool:
         """By the sentence encoder alone, as the language model would lose its place in the glance."""
-        prompt = self.prompter.prompt(words := Words.of(text), None)
+        words = Words.of(text)
+        if not any(map(str.isalnum, text)):
+            return False
         if own := self._fitted and self._fitted.pick(words):
             return own.ignores_photo
-        names = [skill.name for skill in self.trained]
-        odds = np.exp(log_softmax(self.adapter.meaning_logits(prompt.meanings[-1], names)))
-        return bool(odds[[skill.ignores_photo for skill in self.trained]].sum() >= SURE_ENOUGH_TO_ACT)
+        guess = self.adapter.guess_logits(
+            self._meanings(words, None)[-1], [each.name for each in self.trained]
+        )
+        return self.trained[int(guess.argmax())].ignores_photo
 
     def decide(self, text: str, sight: Sight | None, skill: Skill | None = None) -> Step:
         """Given a `skill`, only its arguments are left to decide."""
@@ -93,88 +82,67 @@ class Decider:
             return Step(with_role(Role.FALLBACK).name, words=text)
         return self.step(self.read(text, sight), skill)
 
-    def read(self, text: str, sight: Sight | None) -> Reading:
-        prompt = self.prompter.prompt(words := Words.of(text), sight)
+    def read(self, text: str, sight: Sight | None, is_part: bool = False) -> Reading:
+        meanings = self._meanings(words := Words.of(text), sight, is_part)
         self.vision.rewind_to_glance(sight)
-        states = self.model.extend(self.adapter.embed_request(prompt), gate=ADAPTER_ON)
-        return Reading(words, sight, prompt, states, self.model.length)
+        embedded = self.adapter.embed_request(self.prompter.embeddings(words), meanings)
+        return Reading(
+            words, sight, meanings, self.model.extend(embedded, gate=ADAPTER_ON), self.model.length
+        )
 
-    def step(self, reading: Reading, skill: Skill | None = None, *, is_step: bool = False) -> Step:
-        """`is_step` says that the words are one of several steps."""
-        route = Route(skill) if skill else self._route(reading, is_step)
-        step = self.fill(reading, route.skill, self.score(reading, route.skill))
-        if not skill and (shop := self._shop_for(route.skill, step, reading)) is not route.skill:
-            step = self.fill(reading, shop, self.score(reading, shop))
+    def odds(self, reading: Reading) -> Floats:
+        """Of each trained skill's token, and then of each of `PLANS`."""
+        adapter, joints = self.adapter, self.joint_logits(reading)
+        logits = adapter.token_logits(reading.states[-1], self._tokens)
+        return np.exp(log_softmax(adapter.with_joints(logits, joints) / adapter.tensors["temperature"]))
+
+    def step(self, reading: Reading, skill: Skill | None = None) -> Step:
+        route, sight = Route(skill) if skill else self._route(reading), reading.sight
+        see = partial(self.vision.see, sight) if sight else None
+        step = Filler(route.skill, reading.words, self._score(reading, route.skill), see).step()
         doubts = tuple(Step(doubt.name, words=step.words) for doubt in route.doubts)
         return replace(step, confidence=route.confidence, doubts=doubts)
 
-    def last_step(self, reading: Reading) -> tuple[int, float] | None:
-        """The word at which the last of several steps would begin, and the odds that there are several."""
-        words, prompt = reading.words, reading.prompt
-        slot = last_step_slot(words)
-        if not len(slot.spans):
+    def joint(self, reading: Reading) -> tuple[str, Span] | None:
+        """If there are several steps, which of `PLANS` they make, and the words between two of them."""
+        token = self._tokens[self.odds(reading).argmax()]
+        if token not in PLANS or not len(slot := joint_slot(reading.words)):
             return None
-        own = self._fitted and self._fitted.pick(words)
-        if own and any(any(joints(Words.of(example))) for example in own.examples):
-            return None  # "Lock up and go" is one skill if the owner made it so.
-        keys = self.adapter.boundary_keys(prompt, reading.states)
-        logits = self.adapter.option_logits(slot, reading.states[-1], keys)
-        logits += self.adapter.option_opinion(slot, words, prompt.meanings)
-        odds = np.exp(log_softmax(logits + self.adapter.joint_opinion(slot, words)))
-        return int(slot.spans[odds[1:].argmax(), 0]), float(1 - odds[0])
+        joint = Span(*slot.spans[self.joint_logits(reading).argmax()].tolist())
+        return None if self._fitted and self._fitted.spans_joint(reading.words, joint) else (token, joint)
 
-    def score(self, reading: Reading, skill: Skill) -> Scored:
+    def joint_logits(self, reading: Reading) -> Floats:
+        """The slot has no position of its own: the end of the request points, so that it costs no pass."""
+        joined = self.adapter.joined(reading.states, reading.meanings)
+        query, keys = self.adapter.queries(joined[-1:])[0], self.adapter.boundary_keys(joined)
+        return np.asarray(self.adapter.option_logits(joint_slot(reading.words), joined[-1], query, keys))
+
+    def _meanings(self, words: Words, sight: Sight | None, is_part: bool = False) -> Floats:
+        prompt = self.prompter.prompt(words, sight, is_part)
+        encoded = self.prompter.sentences.adapted(self.adapter.embed_pieces(prompt))
+        return np.asarray(self.adapter.meanings(prompt, encoded))
+
+    def _score(self, reading: Reading, skill: Skill) -> Scored:
         """The signature forces everything but the picks, `<nexa_end>` included, so all slots share a pass."""
-        words, prompt = reading.words, reading.prompt
-        if not (open_slots := [slot for argument in skill.arguments for slot in slots(argument, words)]):
+        if not (open_slots := slots(skill.slots, reading.words)):
             return {}
         own = self._fitted if skill in self.untrained else None
-        adapter = Adapter({**self.adapter.tensors, **own.input_rows}) if own else self.adapter
-        names = [self.prompter.slot_name(slot) for slot in open_slots]
+        adapter = Adapter({**self.adapter.tensors, **own.rows(skill, open_slots)}) if own else self.adapter
         self.model.rewind(reading.cached)
-        states = self.model.extend(adapter.embed_call(skill.name, open_slots, names), gate=ADAPTER_ON)
-        keys = adapter.boundary_keys(prompt, reading.states)
+        call = adapter.embed_call(skill.name, self.prompter.slot_names(open_slots))
+        states = self.model.extend(call, gate=ADAPTER_ON)[1:]
+        joined = adapter.joined(states, reading.meanings[[-1] * len(states)])
+        keys = adapter.boundary_keys(adapter.joined(reading.states, reading.meanings))
         scored = {}
-        for slot, state in zip(open_slots, states[1:], strict=True):
-            opinion = (
-                own.option_opinion(skill, slot, words)
-                if own
-                else adapter.option_opinion(slot, words, prompt.meanings)
+        for slot, row, query in zip(open_slots, joined, adapter.queries(joined), strict=True):
+            logits = adapter.option_logits(slot, row, query, keys)
+            scored[slot.name] = (
+                slot,
+                own.option_logits(skill, slot, reading.words, logits) if own else logits,
             )
-            scored[slot.name] = slot, adapter.option_logits(slot, state, keys) + opinion
         return scored
 
-    def fill(self, reading: Reading, skill: Skill, scored: Scored) -> Step:
-        sight = reading.sight
-        return Filler(reading.words, scored, partial(self.vision.see, sight) if sight else None).step(skill)
-
-    def opinions(self, reading: Reading) -> Opinions:
-        names, meanings = [skill.name for skill in self.trained], reading.prompt.meanings
-        encoded = self.adapter.meaning_logits(meanings[-1], names)
-        # One word gives the language model no sentence to read, so it has less of a say.
-        trust = ONE_WORD_TRUST if sum(word[0].isalnum() for word in reading.words) == 1 else 1
-        return Opinions(
-            self.trained,
-            trust * self.adapter.skill_logits(reading.states, names),
-            encoded + self.adapter.glance_logits(meanings[0], names),
-            self.adapter.wording_logits(reading.words, names),
-        )
-
-    def _shop_for(self, skill: Skill, step: Step, reading: Reading) -> Skill:
-        """Where the words only point at a thing, and name no shop, the photo counts for much more."""
-        names_nothing = not any(
-            isinstance(each, Said) and step.args[each.name].quote for each in skill.arguments
-        )
-        words = reading.words.folded
-        if not (
-            skill.sells and names_nothing and reading.sight and POINTS.search(words)
-        ) or NAMES_A_SHOP.search(words):
-            return skill
-        shops = [each for each in self.trained if each.sells]
-        thing = self.adapter.thing_logits(reading.prompt.meanings[0], [shop.name for shop in shops])
-        return choose_shop(self.opinions(reading), shops, thing)
-
-    def _route(self, reading: Reading, is_step: bool) -> Route:
-        trained = choose_route(self.opinions(reading), is_step)
+    def _route(self, reading: Reading) -> Route:
+        trained = choose_route(self.trained, self.odds(reading)[: len(self.trained)])
         fitted = self._fitted and self._fitted.pick(reading.words, trained.skill)
         return Route(fitted) if fitted else trained

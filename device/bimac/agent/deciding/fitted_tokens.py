@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from fnmatch import fnmatch
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from bimac.agent.deciding.constraints import UNSAID, Slot
 from bimac.models.runtime import Floats
 from bimac.models.sentences import SentenceEncoder
 from bimac.parsing.words import Span, Words
-from bimac.skills.signature import PLACEHOLDER, Recipient
+from bimac.skills.signature import PLACEHOLDER, Number, Recipient, Said
 from bimac.skills.skill import Skill
 
 SHRINKAGE = 2.0
@@ -18,6 +19,7 @@ LEAST_OVER_A_MESSAGE = 0.65  # A message can be about anything, an owner's skill
 NEAREST_RIVALS = 3
 # For each word in a span: those of the examples are the frame, and the others are the value.
 FRAME_WORD, OTHER_WORD = -4.0, 2.0
+GUESS_WEIGHT = 0.2
 NEVER = -1e4
 
 
@@ -41,8 +43,10 @@ class FittedTokens:
             self._rows.append(_unit(np.mean([self._place(words) for words in phrases], axis=0)))
             if any(map(PLACEHOLDER.search, skill.examples)):
                 self._frames[skill.name] = {word for words in phrases for word in words}
-        usual = np.mean([row for name, row in trained.items() if name.endswith(".input")], axis=0)
-        self.input_rows = {f"skill.{skill.name}.input": usual for skill in skills}
+        self._input, self._option, self._query = (
+            np.mean([row for name, row in trained.items() if fnmatch(name, kind)], axis=0)
+            for kind in ("token.*.input", f"option.*.{UNSAID}", "slot.*")
+        )
 
     def pick(self, words: Words, built_in: Skill | None = None) -> Skill | None:
         """The nearest, unless the request is more like those that the built-in tokens were trained on."""
@@ -60,11 +64,39 @@ class FittedTokens:
                 best, best_margin = skill, margin
         return best
 
-    def option_opinion(self, skill: Skill, slot: Slot, words: Words) -> Floats:
-        """What a trained skill has from `Adapter.option_opinion`."""
-        if slot.cue == "number":  # A value that was said is meant, and the model only chooses among several.
-            return np.array([NEVER] + [0] * len(slot.spans), np.float32)
-        frame = self._frames.get(skill.name) if slot.cue == "said" else None
+    def spans_joint(self, words: Words, joint: Span) -> bool:
+        """ "Lock up and go" is one skill, if the whole is more like its phrases than either side is."""
+        if not (skill := self.pick(words)):
+            return False
+        sides = Span(0, joint.start), Span(joint.end, len(words))
+        row = self._rows[self._skills.index(skill)]
+        return all(
+            row @ self._place(words) > row @ self._place(Words.of(words.quote(side))) for side in sides
+        )
+
+    def rows(self, skill: Skill, slots: Sequence[Slot]) -> dict[str, Floats]:
+        """The adapter's rows for a call that it was never trained on: the mean of those that it was."""
+        rows = {f"token.{skill.name}.input": self._input}
+        for slot in slots:
+            rows[f"slot.{slot.name}"] = self._query
+            rows |= {f"option.{slot.name}.{option}": self._option for option in slot.named}
+        return rows
+
+    def option_logits(self, skill: Skill, slot: Slot, words: Words, guess: Floats) -> Floats:
+        """What the phrases teach about a slot. The model's `guess` only settles near ties between spans."""
+        spans = guess[len(slot.named) :]
+        leaning = np.hstack([np.zeros(len(slot.named)), GUESS_WEIGHT * (spans - spans.max(initial=NEVER))])
+        return np.asarray(self._taught(skill, slot, words) + leaning, np.float32)
+
+    def _taught(self, skill: Skill, slot: Slot, words: Words) -> Floats:
+        argument = next((each for each in skill.slots if each.name == slot.name), None)
+        if isinstance(
+            argument, Number
+        ):  # A value that was said is meant, and the model chooses among several.
+            values = {words.covering(found.characters) for found in argument.parser(words.folded)}
+            spans = [0 if Span(*span) in values else 2 * NEVER for span in slot.spans.tolist()]
+            return np.array([NEVER, *spans], np.float32)
+        frame = self._frames.get(skill.name) if isinstance(argument, Said) else None
         worth = [FRAME_WORD if word in frame else OTHER_WORD for word in words] if frame else [0] * len(words)
         running = np.cumsum([0, *worth])
         named = [0 if option == UNSAID else NEVER for option in slot.named]

@@ -1,16 +1,26 @@
-"""Turns a request into what the language model reads, for the device and for training alike."""
+"""Turns a request into what the models read, for the device and for training alike."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
-from bimac.agent.deciding.adapter import Prompt
 from bimac.agent.deciding.constraints import Slot
 from bimac.models.decoder import Decoder
 from bimac.models.runtime import Floats
-from bimac.models.sentences import SentenceEncoder
+from bimac.models.sentences import Pieces, SentenceEncoder
 from bimac.models.vision import Sight
 from bimac.parsing.words import Words
+
+
+@dataclass(frozen=True)
+class Prompt:
+    pieces: Pieces
+    spellings: Floats
+    glance: Floats
+    is_part: bool
+    """The words are one step of several."""
 
 
 class Prompter:
@@ -19,14 +29,15 @@ class Prompter:
         self.sentences = sentences
         self._glance_meaning = lru_cache(1024)(lambda text: sentences.encode(Words.of(text)).whole.copy())
 
-    def prompt(self, words: Words, sight: Sight | None) -> Prompt:
-        """A word takes one position, however many tokens spell it; Chinese would otherwise take three."""
-        meaning = self.sentences.encode(words)
-        end = self._model.embeddings[[self._model.token("<end_of_utterance>")]]
+    def prompt(self, words: Words, sight: Sight | None, is_part: bool = False) -> Prompt:
         return Prompt(
-            embeddings=np.vstack([self._embed("photo"), *map(self._embed, words), end]),
-            meanings=np.vstack([self.glance(sight), meaning.words, meaning.whole]),
+            self.sentences.pieces(words), self.sentences.spellings(words), self.glance(sight), is_part
         )
+
+    def embeddings(self, words: Words) -> Floats:
+        """A word takes one position, however many tokens spell it; Chinese would otherwise take three."""
+        end = self._model.embeddings[[self._model.token("<end_of_utterance>")]]
+        return np.vstack([self._embed("photo"), *map(self._embed, words), end])
 
     def glance(self, sight: Sight | None) -> Floats:
         """Zeros without a photo."""
@@ -37,8 +48,8 @@ class Prompter:
     def forget(self) -> None:
         self._glance_meaning.cache_clear()
 
-    def slot_name(self, slot: Slot) -> Floats:
-        return self._embed(slot.name.replace("_", " "))
+    def slot_names(self, slots: Sequence[Slot]) -> Floats:
+        return np.vstack([self._embed(slot.name.replace("_", " ")) for slot in slots])
 
     def _embed(self, word: str) -> Floats:
         return np.asarray(self._model.embeddings[self._model.encode(f" {word}")].mean(axis=0))

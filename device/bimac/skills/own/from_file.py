@@ -8,24 +8,14 @@ from functools import partial
 from pathlib import Path
 
 from bimac.language import Text
-from bimac.parsing.dates import length
-from bimac.parsing.numbers import counts, durations, percentages
+from bimac.parsing.durations import durations, length
+from bimac.parsing.numbers import counts, percentages
 from bimac.parsing.words import Found, Parser, Span, fold
 from bimac.services.network import ServiceError, UncertainError
 from bimac.skills.own import effects
 from bimac.skills.own.declaration import OUTPUT, Declaration, in_both, read_declaration
 from bimac.skills.signature import PLACEHOLDER, Argument, Number, Said, Seen, Value
-from bimac.skills.skill import (
-    Args,
-    Context,
-    Missing,
-    Outcome,
-    Proposal,
-    Response,
-    Result,
-    Skill,
-    done,
-)
+from bimac.skills.skill import Args, Context, Missing, Outcome, Proposal, Response, Result, Skill, done
 
 PARSERS: dict[str, Parser] = {"number": counts, "duration": durations, "percent": percentages}
 LONGEST_OUTPUT = 300

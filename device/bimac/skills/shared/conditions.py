@@ -22,6 +22,7 @@ ABSENCE = re.compile(
 )
 LEAVING = re.compile(r" (?:leaves|(?:gets|jumps|is) off) (?=the )|(离开了?)(?=.)")
 NEGATION = re.compile(r" (?:not|no longer)\b|n't\b| any ?more$|不再|不(?=在)|没(?=有)")
+WILL_NOT = re.compile(r" (?:won't|can't|cannot|do(?:es)?n't|(?:will|does|do) not) (\w+)")
 NOBODY = re.compile(r"\bno(?:body| one)\b|没人")
 ARRIVAL = re.compile(r" (?:arrives?|appears?|comes?(?: in| home| back)?|(?:shows?|turns?) up|is here)$")
 PLACE = re.compile(r"(?:on|in|at|under|near|by|behind|next to|in front of) \w")
@@ -58,6 +59,7 @@ def question_about(condition: str, translate: Translate) -> tuple[str, bool] | N
     text, absences = ABSENCE.subn("", fold(condition).strip(" .,?!。"))
     text, leavings = LEAVING.subn(lambda found: "在" if found[1] else " is on ", text)
     text, nobodies = NOBODY.subn("有人" if language_of(condition) == "zh" else "someone", text)
+    text = WILL_NOT.sub(lambda found: f" not {found[1]}{'e' * (found[1] == 'go')}s", text)
     text, negations = NEGATION.subn("", text)
     if language_of(condition) == "zh":
         question = _from_chinese(text.replace(" ", ""), translate)

@@ -5,6 +5,7 @@ from typing import Literal
 from urllib.parse import quote, urlsplit
 
 from bimac.language import NOTHING, Language, Text
+from bimac.parsing.words import Words, fold
 from bimac.skills.shared.phone import hand_off
 from bimac.skills.skill import Args, Context, Proposal, Result, sentence
 
@@ -42,11 +43,20 @@ PRESETS: dict[str, dict[Aisle, Shop]] = {
 
 
 def shop_for(aisle: Aisle, context: Context) -> Shop:
-    shops = context.settings.shops
+    """The owner's own, or else one that the request names, or else the region's."""
+    shops, request = context.settings.shops, fold(context.request)
     if template := getattr(shops, aisle):
         site = (urlsplit(template).hostname or "").removeprefix("www.")
         return Shop(Text(site, site), template)
-    return PRESETS[shops.preset or context.settings.region or "us"][aisle]
+    usual = PRESETS[shops.preset or context.settings.region or "us"]
+    known = [shop for preset in (usual, *PRESETS.values()) for shop in (preset[aisle], *preset.values())]
+    known = [
+        shop for shop in known if shop.name.en != "Google"
+    ]  # It sells nothing, and "a Google Pixel" names no shop.
+    named = (
+        shop for shop in known if fold(shop.name.en) in Words.of(request) or fold(shop.name.zh) in request
+    )
+    return next(named, usual[aisle])
 
 
 def propose_link(
