@@ -60,11 +60,11 @@ def test_the_stand_in_voice_says_more_for_more_text():
 @pytest.mark.parametrize(
     ("sentence", "language", "expected"),
     [
-        ("To 555-010-4477: back at 10.", "en", [("en", "To 5 5 5 0 1 0 4 4 7 7: back at 10.")]),
+        ("To 555-010-4477: back at 10.", "en", [("en", "To 5 5 5, 0 1 0, 4 4 7 7: back at 10.")]),
         ("To a.b@example.com", "en", [("en", "To a dot b at example dot com")]),
         ("Say [[hi]]", "en", [("en", "Say   hi  ")]),
         ("To 小王: hi", "en", [("en", "To "), ("zh", "小王"), ("en", ": hi")]),
-        ("买green apple，数量3。", "zh", [("zh", "买"), ("en", "green apple"), ("zh", "，数量3。")]),
+        ("买green apple，数量3。", "zh", [("zh", "买"), ("en", "green apple"), ("zh", "， 数量三。")]),
     ],
 )
 def test_pronunciation(sentence, language, expected):

@@ -283,3 +283,14 @@ def test_a_late_answer_is_a_new_request(say, monkeypatch):
     monkeypatch.setattr(follow_up, "ANSWER_SECONDS", 0)
     say("Text Sam that I am late")
     assert "I am late" not in say("Sam Lee")
+
+
+@pytest.mark.parametrize("again", ["202 555 0143", "202 550 143"])
+def test_a_number_of_impossible_length_is_asked_for_once_more(ask, home, again):
+    assert ask("Text 202 550 143 that I'm outside").reply.startswith("I heard 9 digits")
+    assert home.store.links.where() == []
+    assert ask(again).link.startswith(f"sms:{again.replace(' ', '')}?")
+
+
+def test_how_to_pair_is_said_once(ask):
+    assert ["pair my phone" in ask("Text Sam that I'm outside").reply for _ in range(2)] == [True, False]

@@ -3,11 +3,14 @@
 import re
 from collections.abc import Iterator
 
+import phonenumbers
+
 from bimac.parsing.numbers import TEENS, TENS, UNITS, value_of
 from bimac.parsing.words import EMAIL, Found, Span
 
 SHORTEST_NUMBER, SHORTEST_SPOKEN, FULL_NUMBER, LONGEST_NUMBER = 3, 5, 10, 15
 
+LONGEST_SHORT_CODE = 6
 CHINESE_DIGITS = str.maketrans("零〇一幺二三四五六七八九", "001123456789")
 TIMES = {"double": 2, "triple": 3}
 WRITTEN_NUMBER = re.compile(
@@ -37,6 +40,10 @@ _LOCAL_PART = (
 _DOT = rf"(?:\.|{_MARKS[0]})"
 _DOMAIN = rf"[a-z0-9零一幺二三六-]+(?:(?:{_DOT}|{_MARKS[1]})[a-z0-9-]+)*{_DOT}[a-z]{{2,}}"
 EMAIL_ADDRESS = re.compile(rf"(?P<typed>{EMAIL})|(?<![a-z0-9]){_LOCAL_PART}(?:{_AT}){_DOMAIN}(?![a-z0-9@])")
+# Whisper may run "robin at example" together.
+RUN_TOGETHER = re.compile(
+    r"(?<![\w.@-])([a-z0-9][a-z0-9._-]+)at([a-z0-9-]{2,}(?:\.[a-z0-9-]+)*\.[a-z]{2,})(?![\w@])", re.ASCII
+)
 SPELLED = re.compile(r"\b[a-z](?:-[a-z0-9]\b){2,}")
 
 
@@ -64,11 +71,24 @@ def phone_numbers(text: str) -> Iterator[Found]:
 
 
 def email_addresses(text: str) -> Iterator[Found]:
+    for match in RUN_TOGETHER.finditer(EMAIL_ADDRESS.sub(lambda whole: " " * len(whole[0]), text)):
+        yield Found(Span(*match.span()), f"{match[1]}@{match[2]}")
     for match in EMAIL_ADDRESS.finditer(text):
         address = match[0] if match["typed"] else SPELLED.sub(lambda word: word[0].replace("-", ""), match[0])
         for spoken, symbol in SPOKEN_SYMBOLS.items():
             address = re.sub(spoken, symbol, address)
         yield Found(Span(*match.span()), address.replace(" ", "").translate(CHINESE_DIGITS))
+
+
+def is_possible(number: str, country: str) -> bool:
+    """Whether a mobile or a short code can have so many digits. Most misheard numbers have lost one."""
+    if _digits(number) <= LONGEST_SHORT_CODE:
+        return True
+    try:
+        parsed = phonenumbers.parse(number, country)
+    except phonenumbers.NumberParseException:
+        return False
+    return phonenumbers.is_possible_number_for_type(parsed, phonenumbers.PhoneNumberType.MOBILE)
 
 
 def _spoken_digits(group: re.Match[str]) -> str:

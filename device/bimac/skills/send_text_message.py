@@ -1,15 +1,32 @@
 from urllib.parse import quote
 
 from bimac.language import Text
-from bimac.parsing.recipients import phone_numbers
+from bimac.parsing.recipients import is_possible, phone_numbers
 from bimac.services.delivery import is_set_up
+from bimac.skills.shared.asking import ask_for_value
 from bimac.skills.shared.recipients import AddressBook
 from bimac.skills.shared.sending import content, draft, send
 from bimac.skills.signature import REFERS_TO, Glance, Recipient, Said
 from bimac.skills.skill import Args, Context, Missing, Proposal, Response, Skill
+from bimac.step import Source
 from bimac.store.outbox import Channel
 
+COUNTRIES = {"us": "US", "uk": "GB", "cn": "CN"}
 CHANNELS: tuple[Channel, ...] = ("sms_gateway", "twilio")
+
+
+def asked_again(number: str, context: Context) -> Missing | None:
+    """A number that cannot be right is asked for once more. What the owner then gives stands."""
+    usual = {"0": "GB", "1": "CN" if context.language == "zh" else "US"}.get(number[:1], "US")
+    country = COUNTRIES.get(context.settings.region, usual)
+    if context.step.args["phone_number"].source is not Source.SAID or is_possible(number, country):
+        return None
+    digits = sum(map(str.isdigit, number))
+    question = Text(
+        f"I heard {digits} digits, which seems wrong for a mobile. Please say the number again.",
+        f"我听到的号码是{digits}位，好像不对。请再说一遍号码。",
+    )
+    return ask_for_value(question, "phone_number", phone_numbers, context)
 
 
 def act(args: Args, context: Context) -> Response:
@@ -20,6 +37,8 @@ def act(args: Args, context: Context) -> Response:
     )
     if isinstance(to, Missing):
         return to
+    if not to.name and (again := asked_again(to.address, context)):
+        return again
     body = content(args, "message_content", context)
     what = Text("A text", "发短信") if channel else Text("A draft text", "写短信草稿")
     read_back = Text(f"{what.en} to {to}: {body}", f"{what.zh}给{to}，内容是：{body}").stopped()

@@ -21,7 +21,9 @@ def hand_off(
 ) -> Result:
     """It adds to `reply` what more the owner needs to hear in order to find it."""
     account = context.settings.push
-    links, hint = context.store.links, NOTHING if context.store.phones.where(limit=1) else HOW_TO_PAIR
+    links = context.store.links
+    # Once is enough: with the first link, and only if no phone is paired.
+    hint = NOTHING if context.store.phones.where(limit=1) or links.where(limit=1) else HOW_TO_PAIR
     row = links.add(kind, title, detail, url, photo)
     if account.topic:
         try:
