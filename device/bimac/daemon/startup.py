@@ -20,7 +20,7 @@ from bimac.store.salvage import salvage
 
 log = logging.getLogger(__name__)
 
-TRIAL_REQUEST, TRIAL_ARGS = "Set a timer for five minutes.", {"seconds": 300}
+TRIAL_REQUEST, TRIAL_ARGS = "Set a timer for five minutes.", {"seconds": 300, "label": ""}
 
 
 def notices_at_start(
