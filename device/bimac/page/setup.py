@@ -12,7 +12,7 @@ from bimac.page.wording import words
 from bimac.services.checks import CHECKS
 from bimac.services.network import ServiceError
 from bimac.settings.keys import KEYS, SECTIONS, Key
-from bimac.settings.schema import Search, Settings
+from bimac.settings.schema import Settings
 
 routes = Blueprint("setup", __name__)
 
@@ -104,7 +104,7 @@ def wipe() -> Response:
     if "sure" not in request.form:
         abort(400)
     # Search and the weather must not be switched back on.
-    is_offline = g.home.settings.usable().search.wikipedia_url != Search().wikipedia_url
+    is_offline = not g.home.settings.usable().search.has_public_wikipedia
     g.home.settings.change(
         dict.fromkeys(filter(None, SECTIONS)) | ({"search.wikipedia_url": ""} if is_offline else {})
     )

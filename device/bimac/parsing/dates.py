@@ -10,7 +10,7 @@ from dateutil.relativedelta import relativedelta
 from text_to_num import alpha2digit
 
 from bimac.language import NOTHING, Text
-from bimac.parsing.numbers import CHINESE_WHOLE, NUMBER, UNITS, value_of
+from bimac.parsing.numbers import NUMBER, SMALL_WHOLE, UNITS, value_of
 from bimac.parsing.words import Found, Span
 
 WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
@@ -49,7 +49,6 @@ _DAY = (
 )
 _YEAR = r"(?:,? (?P<year>[12]\d{3}|(?:this|next) year))?"
 _ON_A_WEEKDAY = rf"(?:(?P<weekday>{WEEKDAY}),? )?"
-_COUNT = rf"(?:\d{{1,2}}|{CHINESE_WHOLE})"
 _AMOUNT = rf"(?P<count>{NUMBER}|an?|a couple|半)(?: of)?[ -]?个?"
 _CHINESE_YEAR = r"(?:(?P<year>\d{4}|[今明])年)?"
 _UNIT = rf"(?P<unit>day|week|fortnight|month|year|天|{WEEK}|月|年)s?"
@@ -191,9 +190,9 @@ _FORMS: dict[str, Read] = {
     rf"{_ON_A_WEEKDAY}{_MONTH}\.? (?:the )?{_DAY}{_YEAR}": _on_calendar,
     rf"{_ON_A_WEEKDAY}(?:the )?{_DAY} (?:of )?{_MONTH}{_YEAR}": _on_calendar,
     rf"{_ON_A_WEEKDAY}(?:the )?(?P<day>{NTH})(?: (?:of )?(?P<which>this|next) month)?": _on_calendar,
-    rf"{_CHINESE_YEAR}(?:(?P<which>{_WHICH})月的?|(?P<month>{_COUNT})月份?)?"
-    rf"(?P<day>{_COUNT})[号日]": _on_calendar,
-    rf"{_CHINESE_YEAR}(?P<month>{_COUNT})月(?P<day>{_COUNT})(?![点时])": _on_calendar,
+    rf"{_CHINESE_YEAR}(?:(?P<which>{_WHICH})月的?|(?P<month>{SMALL_WHOLE})月份?)?"
+    rf"(?P<day>{SMALL_WHOLE})[号日]": _on_calendar,
+    rf"{_CHINESE_YEAR}(?P<month>{SMALL_WHOLE})月(?P<day>{SMALL_WHOLE})(?![点时])": _on_calendar,
     rf"(?:(?P<which>{_WHICH})(?: week(?: on|'s)?)? )?(?P<weekday>{WEEKDAY})"
     rf"(?: (?:of )?(?P<week>(?:this|next) week))?": _on_weekday,
     rf"(?:(?P<which>{_WHICH})(?:{WEEK}的?(?={WEEK}))?)?"

@@ -19,6 +19,8 @@ _WHOLE = rf"(?:{_LARGE}(?:,? {_LARGE}){{0,2}}(?: (?:and )?{_HUNDREDS})?|{_HUNDRE
 _DECIMALS = rf"point(?: (?:{_SMALL}|zero|oh)(?![a-z]))+"
 _ENGLISH = rf"(?<![a-z])(?:{_WHOLE}(?: {_DECIMALS})?|{_DECIMALS})(?![a-z])"
 CHINESE_WHOLE = "[零〇一二两三四五六七八九十](?:[零〇一二两三四五六七八九十千万亿]|百(?!分之))*"
+SMALL_WHOLE = rf"(?:\d{{1,2}}|{CHINESE_WHOLE})"
+"""A part of a date or a time."""
 _CHINESE = f"{CHINESE_WHOLE}(?:点[零一二三四五六七八九]+(?![十刻]))?"
 _DIGITS = r"(?<![\d.])(?:(?:\d{1,3}(?:,\d{3})+|\d{1,15})(?:\.\d+)?|(?<![a-z])\.\d+)(?!\d)"
 SCALES = {
@@ -38,10 +40,9 @@ FRACTION = (
     rf"|(?<![a-z])(?:(?:an?|{UNITS})[ -](?:{'|'.join(PARTS)})s?"
     rf"|half|quarter)(?![a-z])|{CHINESE_WHOLE}分之{CHINESE_WHOLE})"
 )
-MIXED = re.compile(
-    rf"(?:(?P<whole>{NUMBER})(?:[ -]and[ -](?:a (?=\d))?| (?=\d)| ?(?=[½¼¾])|又))?(?P<fraction>{FRACTION})"
-)
-AMOUNT = rf"(?:(?:{NUMBER}(?:[ -]and[ -](?:a (?=\d))?| (?=\d)| ?(?=[½¼¾])|又))?{FRACTION}|{NUMBER})"
+_BEFORE_A_FRACTION = r"(?:[ -]and[ -](?:a (?=\d))?| (?=\d)| ?(?=[½¼¾])|又)"
+MIXED = re.compile(rf"(?:(?P<whole>{NUMBER}){_BEFORE_A_FRACTION})?(?P<fraction>{FRACTION})")
+AMOUNT = rf"(?:(?:{NUMBER}{_BEFORE_A_FRACTION})?{FRACTION}|{NUMBER})"
 """A number, a fraction, or both."""
 IDIOMS = {"a couple": 2, "couple": 2, "a pair": 2, "pair": 2, "an": 1, "a": 1, "半": 0.5, "俩": 2, "仨": 3}
 

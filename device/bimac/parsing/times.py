@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import time
 
 from bimac.language import Text
-from bimac.parsing.numbers import CHINESE_WHOLE, TEENS, TENS, UNITS, value_of
+from bimac.parsing.numbers import SMALL_WHOLE, TEENS, TENS, UNITS, value_of
 from bimac.parsing.words import Found, Span
 
 EITHER = "?"
@@ -33,12 +33,11 @@ ENGLISH = re.compile(
     r"(?![a-z\d]|[:.]\d|[ -](?:sec|min|hour|day|week))",
     re.ASCII,
 )
-_COUNT = rf"(?:\d{{1,2}}|{CHINESE_WHOLE})"
 CHINESE = re.compile(
-    rf"(?:(?P<part>{PART_OF_DAY})的? ?)?(?:差(?P<early>{_COUNT})(?P<early_unit>分钟?|刻))?"
-    rf"(?<![\d周期拜])(?P<hour>{_COUNT}) ?"
+    rf"(?:(?P<part>{PART_OF_DAY})的? ?)?(?:差(?P<early>{SMALL_WHOLE})(?P<early_unit>分钟?|刻))?"
+    rf"(?<![\d周期拜])(?P<hour>{SMALL_WHOLE}) ?"
     rf"(?:[点时]钟?(?:(?P<half>半钟?)|整"
-    rf"|(?P<short>差)?过? ?(?P<minutes>{_COUNT})(?![个下次些起])(?P<unit> ?分钟?|刻钟?)?)?"
+    rf"|(?P<short>差)?过? ?(?P<minutes>{SMALL_WHOLE})(?![个下次些起])(?P<unit> ?分钟?|刻钟?)?)?"
     rf"|:(?P<digits>[0-5]\d))"
 )
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from bimac.language import Language, Text
 from bimac.services.network import RefusedError, Service
-from bimac.settings.schema import Search, Settings
+from bimac.settings.schema import Settings
 
 OPEN_METEO = Service(Text("Open-Meteo", "Open-Meteo"))
 PUBLIC_FORECASTS, PUBLIC_PLACES = "https://api.open-meteo.com", "https://geocoding-api.open-meteo.com"
@@ -57,7 +57,7 @@ class Forecast(Struct):
 def servers(settings: Settings) -> tuple[str, str]:
     """For forecasts and for places. An owner who has turned from the public Wikipedia gets no public one."""
     url = settings.weather.url.rstrip("/")
-    if not url and settings.search.wikipedia_url != Search().wikipedia_url:
+    if not url and not settings.search.has_public_wikipedia:
         raise RefusedError(SWITCHED_OFF)
     is_public = url in ("", PUBLIC_FORECASTS)
     return url or PUBLIC_FORECASTS, settings.weather.places_url.rstrip("/") or (

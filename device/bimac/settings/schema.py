@@ -85,6 +85,10 @@ class Search(Section, frozen=True):
     tavily_url: Url = "https://api.tavily.com"
     wikipedia_url: Url = "https://{language}.wikipedia.org"
 
+    @property
+    def has_public_wikipedia(self) -> bool:
+        return self.wikipedia_url == Search().wikipedia_url
+
 
 class Weather(Section, frozen=True):
     place: Line = ""

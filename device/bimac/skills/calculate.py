@@ -2,7 +2,7 @@ import re
 
 from bimac.language import NOTHING, Text
 from bimac.parsing.numbers import NUMBER
-from bimac.parsing.sums import UnreadableError, is_rounded, spoken_number, worked_out
+from bimac.parsing.sums import LARGEST, UnreadableError, is_rounded, spoken_number, worked_out
 from bimac.parsing.units import Conversion, conversion_in
 from bimac.parsing.words import fold
 from bimac.skills.shared.asking import ask_for_words
@@ -23,7 +23,7 @@ def converted(conversion: Conversion, context: Context) -> Result:
             f"I can't turn {given.many.en} into {into.many.en}, since they measure different things.",
             f"{given.many.zh}和{into.many.zh}量的不是同一种东西，没法换算。",
         )
-    if not abs(number) < 1e18:
+    if not abs(number) < LARGEST:
         return TOO_LARGE
     rounded = round(number, 2) if abs(number) >= 1 else float(f"{round(number, 12):.3g}")
     before, after = (

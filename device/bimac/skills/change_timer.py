@@ -8,12 +8,20 @@ from bimac.parsing.times import clock_times
 from bimac.skills.shared.asking import ask_for_value, ask_which
 from bimac.skills.shared.matching import by_name
 from bimac.skills.shared.moments import first_moment, nearest, one_day
-from bimac.skills.shared.schedule import LONGEST_SECONDS, TOO_LONG, WHICH, caveats, meant, spoken_moment
+from bimac.skills.shared.schedule import (
+    LONGEST_SECONDS,
+    TOO_LONG,
+    WHICH,
+    caveats,
+    first_ring,
+    meant,
+    spoken_moment,
+)
 from bimac.skills.signature import Choice, Number, Said
 from bimac.skills.skill import Args, Context, Missing, Outcome, Response, Result, Skill, at_once, failed
 from bimac.store import clock
 from bimac.store.pending import Bell, Timer
-from bimac.store.reminders import Reminder, next_ring
+from bimac.store.reminders import Reminder
 
 SNOOZE_SECONDS, SNOOZABLE_SECONDS = 600, 1800
 SIGNS = {"add": 1, "subtract": -1}
@@ -74,12 +82,11 @@ def of_reminder(reminder: Reminder, name: str, args: Args, context: Context) -> 
         return failed(
             "That one repeats, so I can change only its time.", "它是重复的，我只能改几点，不能改哪天。"
         )
-    first = next_ring(first, reminder.repeat, max(now, first - timedelta(seconds=1))) or first
-    when = spoken_moment(first, reminder.repeat)
-    if first <= now:
-        return failed(f"{when.en} has already passed.", f"{when.zh}已经过去了。")
+    if isinstance(due := first_ring(first, reminder.repeat, now), Result):
+        return due
+    when = spoken_moment(due, reminder.repeat)
     reply = Text(f"I moved {name} to {when.en}.", f"已把{name}改到{when.zh}。")
-    return lambda: context.store.reminders.move(reminder, first), reply
+    return lambda: context.store.reminders.move(reminder, due), reply
 
 
 def bell_meant(args: Args, has_timer: bool, context: Context) -> Bell | None:

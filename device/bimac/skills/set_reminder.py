@@ -1,4 +1,4 @@
-from datetime import time, timedelta
+from datetime import time
 
 from bimac.language import Text
 from bimac.parsing.dates import dates
@@ -7,11 +7,10 @@ from bimac.parsing.times import clock_times
 from bimac.parsing.words import fold
 from bimac.skills.shared.asking import ask_for_value
 from bimac.skills.shared.moments import date_said, first_moment, nearest, one_day, settled, times_and_delays
-from bimac.skills.shared.schedule import caveats, spoken_moment
+from bimac.skills.shared.schedule import caveats, first_ring, spoken_moment
 from bimac.skills.signature import Choice, Number, Said
 from bimac.skills.skill import Args, Context, Missing, Outcome, Proposal, Response, Result, Skill, failed
 from bimac.store import clock
-from bimac.store.reminders import next_ring
 
 CANNOT_REPEAT = failed(
     "I can repeat by days, weeks, months or years, and not like that.",
@@ -51,11 +50,10 @@ def act(args: Args, context: Context) -> Response:
         return ask_for_value(
             question, "time", times_and_delays, context, lambda said: on_the_clock(str(said), known)
         )
-    first = first_moment(time_meant(args, context), day, date)
-    first = next_ring(first, repeat, max(now, first - timedelta(seconds=1))) or first
+    start = first_moment(time_meant(args, context), day, date)
+    if isinstance(first := first_ring(start, repeat, now), Result):
+        return first
     when = spoken_moment(first, repeat)
-    if first <= now:
-        return failed(f"{when.en} has already passed.", f"{when.zh}已经过去了。")
     what = Text(f"for {when.en}: {text}", f"{when.zh}：{text}") if text else Text(f"for {when.en}", when.zh)
     kind = Text("Reminder", "提醒") if text else Text("Alarm", "闹钟")
 

@@ -30,6 +30,10 @@ def may_answer(transcript: str, routed: str, skill: str) -> bool:
     return routed in ("none", "correct", skill) or len(Words.of(transcript)) <= SHORT[language_of(transcript)]
 
 
+def not_made_out(words: str) -> Text:
+    return Text(f'I couldn\'t make out "{words}".', f"我没听懂“{words}”。")
+
+
 def ask_for_value(
     question: Text,
     argument: str,
@@ -42,8 +46,7 @@ def ask_for_value(
         return then(found[-1].value) if found and may_answer(transcript, routed, context.step.skill) else None
 
     words = context.unread(argument)
-    unread = Text(f'I couldn\'t make out "{words}".', f"我没听懂“{words}”。") if words else NOTHING
-    return Missing(unread + question, argument, read)
+    return Missing((not_made_out(words) if words else NOTHING) + question, argument, read)
 
 
 def ask_for_words(question: Text, argument: str, context: Context) -> Missing:

@@ -12,12 +12,13 @@ from bimac.parsing.keywords import keywords
 from bimac.parsing.repeats import spoken_repeat
 from bimac.parsing.times import PART_OF_DAY, clock_times, readings, spoken_time
 from bimac.parsing.words import fold
+from bimac.skills.shared.asking import not_made_out
 from bimac.skills.shared.matching import by_name
 from bimac.skills.signature import Choice, Number
 from bimac.skills.skill import Args, Context, Outcome, Result, failed
 from bimac.store import clock
 from bimac.store.pending import Timer
-from bimac.store.reminders import Reminder
+from bimac.store.reminders import Reminder, next_ring
 
 KINDS = {
     "timer": Text("timer", "计时器"),
@@ -71,6 +72,15 @@ def spoken_moment(first: datetime, repeat: str = "") -> Text:
     return Text(f"{at.en} {day.en}", f"{day.zh}{at.zh}")
 
 
+def first_ring(start: datetime, repeat: str, now: datetime) -> datetime | Result:
+    """From `start` on, or else the reply that it has passed."""
+    first = next_ring(start, repeat, max(now, start - timedelta(seconds=1))) or start
+    if first > now:
+        return first
+    when = spoken_moment(first, repeat)
+    return failed(f"{when.en} has already passed.", f"{when.zh}已经过去了。")
+
+
 def entries(context: Context) -> list[Entry]:
     """Soonest first."""
     rows: list[Timer | Reminder] = [*context.store.timers.current(), *context.store.reminders.where()[::-1]]
@@ -88,7 +98,7 @@ def meant(args: Args, context: Context) -> list[Entry] | Result:
     if chosen := [entry for entry in found if entry.name == label]:
         return chosen
     if unread := next(filter(None, (context.unread(each.name) for each in WHICH)), None):
-        return Result(Outcome.FAILED, Text(f'I couldn\'t make out "{unread}".', f"我没听懂“{unread}”。"))
+        return Result(Outcome.FAILED, not_made_out(unread))
     found = [entry for entry in found if _fits(entry, context)]
     if keywords(label):
         names = by_name(label, [entry.label for entry in found], context)
@@ -103,10 +113,8 @@ def meant(args: Args, context: Context) -> list[Entry] | Result:
     what = KINDS[kind]
     quotes = [context.step.details[each.name].quote for each in VALUES if context.detail(each.name)]
     if about := " ".join(filter(None, [label, *quotes])):
-        return Result(
-            Outcome.FAILED, Text(f"You have no {what.en} for {about}.", f"没有{about}的{what.zh}。")
-        )
-    return Result(Outcome.FAILED, Text(f"You have no {what.en} set.", f"现在没有{what.zh}。"))
+        return failed(f"You have no {what.en} for {about}.", f"没有{about}的{what.zh}。")
+    return failed(f"You have no {what.en} set.", f"现在没有{what.zh}。")
 
 
 def _fits(entry: Entry, context: Context) -> bool:
