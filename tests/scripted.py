@@ -20,6 +20,7 @@ from bimac.hardware.microphone import FakeMicrophone
 from bimac.hardware.peripherals import Peripherals
 from bimac.hardware.speaker import FakeSpeaker
 from bimac.language import Text
+from bimac.models.transcript import Transcript
 from bimac.models.vision import Sight
 from bimac.skills import SKILLS
 from bimac.skills.skill import Outcome, Proposal, Result
@@ -87,7 +88,7 @@ class Device:
         return True
 
     def transcribe(self, audio, names):
-        return self.transcript
+        return Transcript(self.transcript)
 
     def plan(self, text, sight):
         return [self.decide(words, sight) for words in text.split(", then ")]

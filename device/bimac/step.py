@@ -65,6 +65,8 @@ class Arg:
     source: Source = Source.UNSAID
     quote: str = ""
     """The part of the step's words that gave the value, if any did."""
+    is_unclear: bool = False
+    """It was heard so poorly that it is asked for again."""
 
 
 class Status(StrEnum):
@@ -92,6 +94,8 @@ class Step:
     confidence: float = 1.0
     doubts: tuple["Step", ...] = ()
     """What may have been meant. The owner is asked, and nothing is done."""
+    is_echo: bool = False
+    """It is such a doubt, and the question is whether its words were heard right."""
     confirmed: str = ""
     """The terms that the owner agreed to."""
     ran_at: float = 0
@@ -114,6 +118,10 @@ class Step:
     @property
     def values(self) -> dict[str, Value]:
         return {name: arg.value for name, arg in self.args.items()}
+
+    @property
+    def is_in_doubt(self) -> bool:
+        return bool(self.doubts) or any(arg.is_unclear for arg in self.args.values())
 
     def detail(self, name: str) -> Value:
         return self.details[name].value if name in self.details else ""

@@ -24,7 +24,7 @@ from bimac_bundle.graphs.sentences import write_sentences
 from bimac_bundle.graphs.vision import write_vision
 from bimac_bundle.graphs.voice import write_voice
 from bimac_bundle.graphs.weights import Weights
-from bimac_bundle.graphs.whisper import write_whisper
+from bimac_bundle.graphs.whisper import SPELLING, write_whisper
 from bimac_bundle.sources import MINILM, PIPER, SMOLVLM, SOURCES, VOICES, WHISPER
 
 log = logging.getLogger(__name__)
@@ -70,14 +70,18 @@ def _refuse_foreign_files(folder: Path) -> None:
 def _write_bundle(folder: Path, adapter: Path) -> None:
     checkpoints = {name: source.fetch("model.safetensors") for name, source in MODELS.items()}
     voices = _fetch_voices()
-    tensors = {name: value.astype(np.float32) for name, value in safetensors.numpy.load_file(adapter).items()}
+    stored = safetensors.numpy.load_file(adapter)
+    tensors = {
+        name: value.astype(np.float32) if value.dtype == np.float16 else value
+        for name, value in stored.items()
+    }
     folder.mkdir(parents=True)
 
     writers: dict[str, Callable[[Path], None]] = {
         "vision encoder": write_vision,
         "language model": lambda folder: write_language(folder, tensors),
         "sentence encoder": lambda folder: write_sentences(folder, tensors),
-        "hearing": write_whisper,
+        "hearing": lambda folder: write_whisper(folder, tensors),
         "dictionary": write_dictionary,
     }
     with tqdm(writers.items(), unit="model") as progress:
@@ -85,7 +89,7 @@ def _write_bundle(folder: Path, adapter: Path) -> None:
             progress.set_description(f"Building the {name}")
             write(folder)
 
-    rows = {name: value for name, value in tensors.items() if not name.startswith("lora.")}
+    rows = {name: value for name, value in tensors.items() if not name.startswith(("lora.", SPELLING))}
     safetensors.numpy.save_file(rows, folder / "adapter.safetensors")
     for name in ("language", "whisper"):
         shutil.copyfile(MODELS[name].fetch("tokenizer.json"), folder / f"{name}.tokenizer.json")

@@ -25,6 +25,7 @@ from bimac.daemon.turn import Order, Turn
 from bimac.daemon.watcher import AGREEING_FRAMES, Watcher
 from bimac.language import Text
 from bimac.models.runtime import Cancellation
+from bimac.models.transcript import Transcript
 from bimac.parsing.words import Span
 from bimac.services import delivery, sms
 from bimac.services.network import UncertainError, UnreachableError
@@ -109,7 +110,7 @@ class World:
         pass
 
     def transcribe(self, audio, names):
-        return self.words
+        return Transcript(self.words)
 
     def odds_of_yes(self, photo, question):
         return 5

@@ -34,7 +34,7 @@ def edit_manifest(folder, **changes):
 
 def test_it_fits_the_budgets(bundle):
     assert 700e6 < sum(bundle.manifest.parameters.values()) < 1e9
-    assert SHIPPED_ADAPTER.stat().st_size < 17e6
+    assert SHIPPED_ADAPTER.stat().st_size < 30e6
 
 
 @pytest.mark.parametrize("graph", ["vision.3", "language", "sentences", "whisper", "whisper.encoder"])

@@ -2,12 +2,15 @@
 
 import numpy as np
 import pytest
+import safetensors.numpy
 from tokenizers import Tokenizer
 
+from bimac.models.bundle import SHIPPED_ADAPTER
 from bimac.models.decoder import Decoder
 from bimac.models.transcriber import Transcriber
 from bimac.models.vision import ADAPTER_OFF
 from bimac.parsing.words import Words
+from bimac_bundle.graphs.whisper import LORA
 from bimac_bundle.sources import MINILM, SMOLVLM, WHISPER
 
 
@@ -96,10 +99,16 @@ def test_whisper_on_the_clip_alone_against_the_whole_window(torch, load, bundle,
         for name in ("startoftranscript", "en", "transcribe", "notimestamps")
     ]
     tokens += tokenizer.encode(" Please set a timer for the rice", add_special_tokens=False).ids
-    expected = load("WhisperForConditionalGeneration", WHISPER)(
-        features, decoder_input_ids=torch.tensor([tokens])
+    model, adapter = (
+        load("WhisperForConditionalGeneration", WHISPER),
+        safetensors.numpy.load_file(SHIPPED_ADAPTER),
     )
-    heard = hearing.encode(mel)
+    for name, weight in model.named_parameters():
+        if (a := adapter.get(f"{LORA}{name}".replace("weight", "a"))) is not None:
+            b = adapter[f"{LORA}{name}".replace("weight", "b")]
+            weight.data += (torch.tensor(a).float() @ torch.tensor(b).float()).T
+    expected = model(features, decoder_input_ids=torch.tensor([tokens]))
+    heard, _ = hearing.encode(mel)
     print(
         gap := divergence(
             torch, [hearing.next_logits([token], heard) for token in tokens], expected.logits[0]

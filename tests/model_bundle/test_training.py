@@ -11,9 +11,10 @@ from bimac.errors import BimacError
 from bimac.language import LANGUAGES, language_of, simplified
 from bimac.models.bundle import SHIPPED_ADAPTER
 from bimac.parsing.words import Span
+from bimac_bundle.graphs.whisper import LORA, SPELLING
 from bimac_bundle.training.examples import Examples
 from bimac_bundle.training.glances import NO_PHOTO, Glimpse
-from bimac_bundle.training.mishearing import carried_over
+from bimac_bundle.training.mishearing import Mistakes, carried_over
 from bimac_bundle.training.phrase import Phrase, wording
 from bimac_bundle.training.requests import RealRequests
 from bimac_bundle.training.subjects import subjects
@@ -63,6 +64,15 @@ def test_labels_follow_the_words_through_a_mishearing():
     assert carried_over(said, "Thank you for watching") is None
 
 
+def test_labels_follow_a_chinese_homophone_and_its_mistake_is_learned():
+    said = Phrase("把垃圾袋加到清单", ("add_to_list",), {"items": Span(1, 4)})
+    mistakes = Mistakes([(said, "把辣鸡带加到清单")], [])
+    assert [each.text[slice(*each.marks["items"])] for each in mistakes.transcripts] == ["辣鸡带"]
+    rng = random.Random(0)
+    misheard = {mistakes.misheard(Phrase("三袋垃圾", ("none",)), rng).text for _ in range(300)}
+    assert {"三袋辣圾", "三带垃圾"} <= misheard and all(text[0] == "三" for text in misheard)
+
+
 def test_a_compound_is_labelled_at_its_joints():
     several = [example for example in draw(examples(), 600) if example.fills in PLANS]
     joints = Counter(
@@ -105,10 +115,10 @@ def test_the_device_decides_as_training_does(torch, network, decider, with_a_cat
 
 
 def test_a_resumed_run_equals_an_unbroken_one(torch, network, with_a_cat, tmp_path, monkeypatch):
-    from bimac_bundle.training import trainer
+    from bimac_bundle.training import descent, trainer
     from bimac_bundle.training.parameters import initial_parameters
 
-    monkeypatch.setattr(trainer, "CHECKPOINT_STEPS", 1)
+    monkeypatch.setattr(descent, "CHECKPOINT_STEPS", 1)
     stage = trainer.Stage("together", steps=3, batch=2, read=1)
 
     def run(checkpoint, draw=with_a_cat.draw, stage=stage):
@@ -124,7 +134,8 @@ def test_a_resumed_run_equals_an_unbroken_one(torch, network, with_a_cat, tmp_pa
 
     assert unbroken["lora.0.qkv.b"].any() and unbroken["lora.encoder.0.qkv.b"].any()
     assert all(torch.allclose(unbroken[name], resumed[name], atol=1e-7) for name in unbroken)
-    assert unbroken.keys() == network.tensors.keys() - {"rivals", "temperature"}
+    deciding = {name for name in network.tensors if not name.startswith((LORA, SPELLING))}
+    assert unbroken.keys() == deciding - {"rivals", "temperature"}
     with pytest.raises(BimacError, match="repeat that"):
         run("broken.pt", stage=replace(stage, steps=4))
 

@@ -17,7 +17,7 @@ def decoded(table, names=()):
         asked.append(tokens)
         return np.log([table.get(tokens, {END: 1}).get(token, 1e-9) for token in range(6)])
 
-    return search(choices, str, END, 9, Names(names)).tokens, len(asked)
+    return search(choices, str, END, 9, Names(names))[0].tokens, len(asked)
 
 
 def test_a_sure_model_takes_one_pass_a_token():
@@ -37,15 +37,16 @@ def test_a_name_is_favoured_only_if_it_is_finished():
 @given(st.integers(0, 2**32), st.lists(st.lists(st.integers(1, 5), min_size=1, max_size=3), max_size=4))
 def test_any_model_gives_an_ended_text_or_none_in_bounded_passes(seed, names):
     rng, asked = np.random.default_rng(seed), []
-    best = search(
+    found = search(
         lambda tokens: asked.append(tokens) or log_softmax(rng.normal(size=6) * 3), str, END, 9, Names(names)
     )
     assert len(asked) <= 9 * WIDTH
-    assert best is None or (best.tokens.index(END) == len(best.tokens) - 1 and best.log_probability <= 0)
+    assert all(each.tokens.index(END) == len(each.tokens) - 1 and each.log_probability <= 0 for each in found)
+    assert found == sorted(found, key=lambda each: -each.score)
 
 
 def test_hearing_leans_toward_a_contacts_name(assistant, engine, home):
     speech = engine.voice.recite("Text Marisol that I am late.")
     home.store.contacts.add_all([Contact("Marisoll Vega", "", "phone", "5550104477")])
-    assert "Marisoll" not in engine.transcriber.transcribe(speech)
-    assert "Marisoll" in assistant.hear(Exchange("en"), speech)
+    assert "Marisoll" not in engine.transcriber.transcribe(speech).text
+    assert "Marisoll" in assistant.hear(Exchange("en"), speech).text

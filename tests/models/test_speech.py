@@ -8,6 +8,7 @@ from bimac.language import sentences
 from bimac.media.audio import Audio
 from bimac.models.espeak import Espeak
 from bimac.parsing.pronunciation import LONGEST_BREATH, breaths, runs
+from bimac_bundle.speech.rooms import in_room
 from support import tone
 
 RNG = np.random.default_rng(0)
@@ -26,7 +27,7 @@ NOISES = {
 def test_speech_is_heard(engine, loudness):
     speech = engine.voice.recite("Turn on the light in the kitchen.")
     heard = engine.transcriber.transcribe(Audio(speech.samples * np.float32(loudness), speech.rate))
-    assert "light in the kitchen" in heard.lower()
+    assert "light in the kitchen" in heard.text.lower()
 
 
 def test_speech_is_heard_to_the_end_of_the_window(engine):
@@ -38,12 +39,27 @@ def test_speech_is_heard_to_the_end_of_the_window(engine):
     heard = engine.transcriber.transcribe(
         Audio(np.concatenate([speech[0], pause, speech[1].samples]), speech[1].rate)
     )
-    assert "kitchen" in heard.lower()
+    assert "kitchen" in heard.text.lower()
 
 
 @pytest.mark.parametrize("noise", NOISES.values(), ids=NOISES)
 def test_noise_is_not_words(engine, noise):
-    assert engine.transcriber.transcribe(Audio(noise.astype(np.float32), 16_000)) == ""
+    assert engine.transcriber.transcribe(Audio(noise.astype(np.float32), 16_000)).text == ""
+
+
+@pytest.mark.parametrize("number", ["2025550000", "6177777312", "8001112233"])
+def test_a_repeated_digit_survives(engine, number):
+    assert number in engine.transcriber.transcribe(engine.voice.recite(f"Text {number} that I am here.")).text
+
+
+def test_hearing_is_less_sure_in_noise(engine):
+    speech = engine.voice.recite("Add paprika and parsnips to the list.")
+    clear, noisy = (
+        engine.transcriber.transcribe(in_room(speech, decibels, 0, np.random.default_rng(0)))
+        for decibels in (40, -3)
+    )
+    assert len(clear.log_odds) == len(clear.text) + 1
+    assert noisy.text and sum(noisy.log_odds) < -1 < sum(clear.log_odds)
 
 
 def test_a_mixed_reply_is_spoken_piece_by_piece(engine):
@@ -108,4 +124,4 @@ def test_replay_releases_at_the_end_of_speech_and_not_of_the_file():
 def test_a_transcript_is_in_the_owners_script(device, home, script, expected):
     home.settings.change({"script": script})
     device.transcript = "发给妈妈"
-    assert device.assistant.hear(Exchange("zh"), tone()) == expected
+    assert device.assistant.hear(Exchange("zh"), tone()).text == expected

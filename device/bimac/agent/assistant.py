@@ -1,6 +1,7 @@
 """A request from its photo and sound to its last event. The daemon and the commands both go through this."""
 
 from collections.abc import Generator
+from dataclasses import replace
 
 from PIL import Image
 
@@ -8,6 +9,7 @@ from bimac.agent.conversation import Conversation
 from bimac.agent.events import Event
 from bimac.agent.exchange import Exchange
 from bimac.agent.follow_up import FollowUp
+from bimac.agent.hearing import as_heard
 from bimac.agent.home import Home
 from bimac.agent.interpreter import Interpreter
 from bimac.agent.look_again import LookAgain
@@ -17,8 +19,12 @@ from bimac.language import NOTHING, Language, Text, language_of, traditional
 from bimac.media.audio import Audio
 from bimac.models.engine import Engine
 from bimac.models.scene import see
+from bimac.models.transcript import Transcript
 from bimac.models.vision import Pause, carry_on
 from bimac.parsing.words import checked_text
+
+Request = str | Audio | Transcript
+"""Typed, spoken, or spoken and already heard."""
 
 
 class Assistant:
@@ -35,24 +41,26 @@ class Assistant:
         with exchange.timing("look"):
             exchange.scene = see(self.engine.vision, photo, pause)
 
-    def hear(self, exchange: Exchange, speech: Audio, names: tuple[str, ...] | None = None) -> str:
+    def hear(self, exchange: Exchange, speech: Audio, names: tuple[str, ...] | None = None) -> Transcript:
         """It leans toward the owner's `names`, which the daemon reads while the button is down."""
         with exchange.timing("hear"):
-            words = self.engine.transcriber.transcribe(speech, self.home.names() if names is None else names)
-        return traditional(words) if self.home.settings.usable().script == "traditional" else words
+            heard = self.engine.transcriber.transcribe(speech, self.home.names() if names is None else names)
+        is_traditional = self.home.settings.usable().script == "traditional"
+        return replace(heard, text=traditional(heard.text)) if is_traditional else heard
 
-    def decide(self, exchange: Exchange, request: str | Audio) -> None:
+    def decide(self, exchange: Exchange, request: Request) -> None:
         """What these words ask for, with no thought of any before them."""
-        exchange.transcript = checked_text(
-            self.hear(exchange, request) if isinstance(request, Audio) else request
-        )
+        heard = self.hear(exchange, request) if isinstance(request, Audio) else request
+        heard = Transcript(heard) if isinstance(heard, str) else heard
+        exchange.transcript = checked_text(heard.text)
         if any(map(str.isalpha, exchange.transcript)):
             exchange.language = language_of(exchange.transcript)
         with exchange.timing("decide"):
             self.interpreter.learn_skills()
-            exchange.steps = self.interpreter.plan(exchange, exchange.transcript)
+            steps, skills = self.interpreter.plan(exchange, exchange.transcript), self.interpreter.skills
+            exchange.steps = [as_heard(step, skills[step.skill], heard) for step in steps]
 
-    def understand(self, exchange: Exchange, request: str | Audio | None) -> None:
+    def understand(self, exchange: Exchange, request: Request | None) -> None:
         """With no request, as after a tap, it describes the photo."""
         if request is None:
             exchange.steps = [self.interpreter.describe(exchange)]

@@ -57,6 +57,9 @@ def _options(step: Step, skills: Mapping[str, Skill]) -> tuple[Text, list[Text]]
         opening = (
             Text("Do you mean:", "你是说：") if is_one_step else Text("Which should change:", "要改的是：")
         )
+    elif step.doubts[0].is_echo:
+        words = step.words.rstrip(STOPS)
+        opening, labels = Text("Did you say:", "你说的是："), [Text(words, words)]
     else:
         labels = [skills[doubt.skill].purpose or Text(doubt.skill, doubt.skill) for doubt in step.doubts]
         opening = Text("Do you want me to", "你是要我")

@@ -113,7 +113,7 @@ class Exchange:
                 "transcript": self.transcript,
                 "timings_ms": self.timings_ms,
             }
-            | ({"asks": True} if any(step.doubts for step in self.steps) else {})
+            | ({"asks": True} if any(step.is_in_doubt for step in self.steps) else {})
         )
 
     def summary(self) -> dict[str, Any]:

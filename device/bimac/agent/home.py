@@ -17,12 +17,13 @@ class Home:
         self.store = Store(folder)
 
     def names(self) -> tuple[str, ...]:
-        """Of the owner's skills, outputs, routines and contacts."""
+        """Of the owner's skills, outputs, routines, lists, timers and contacts."""
         names = [skill.name for skill in self.skills.current().skills]
         for name, output in self.settings.usable().outputs.items():
             names += [name, *output.names]
         with suppress(StoreError):
             names += [routine.name for routine in self.store.routines.where()]
+            names += [*self.store.lists.by_name(), *(timer.label for timer in self.store.timers.where())]
             for contact in self.store.contacts.where():
                 names += [*contact.name.split(), *contact.nickname.split(",")]
         return tuple(filter(None, dict.fromkeys(name.replace("_", " ").strip() for name in names)))

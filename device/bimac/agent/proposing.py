@@ -7,6 +7,7 @@ from bimac.agent import refusals
 from bimac.agent.deciding.planner import MAX_STEPS
 from bimac.agent.doubts import ask_which
 from bimac.agent.exchange import Exchange
+from bimac.agent.hearing import ask_again
 from bimac.agent.look_again import asks_for_a_check
 from bimac.agent.passing import with_result
 from bimac.language import STOPS, Text
@@ -80,6 +81,8 @@ class Proposer:
         step = exchange.steps[index] = with_result(exchange.steps, index, self._skills, exchange.language)
         if step.doubts:
             return ask_which(step, self._skills)
+        if again := ask_again(skill, self.context(index)):
+            return again
         if any(arg.value == "" for arg in step.args_from(Source.RESULT).values()):
             return refusals.NOTHING_TO_PASS_ON
         if refusal := self._unseeable(index):
@@ -114,7 +117,7 @@ class Proposer:
             skill.rehearses
             or skill.confirms
             or skill.role is Role.FALLBACK
-            or bool(self._exchange.steps[index].doubts)
+            or self._exchange.steps[index].is_in_doubt
         )
 
     def _unseeable(self, index: int) -> Result | None:

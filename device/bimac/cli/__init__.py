@@ -97,6 +97,7 @@ def _parser() -> argparse.ArgumentParser:
     train = command("train", "train the adapter; run it again to resume", bundle)
     for name, kind, holds in (
         ("--data", "FOLDER", "holds photos/, requests/ and upstream/"),
+        ("--voices", "FOLDER", "holds Kokoro's voices, which say the requests"),
         ("--work", "FOLDER", "for caches and checkpoints"),
         ("--output", "FILE", "the adapter to write"),
     ):

@@ -26,7 +26,7 @@ def _train(options: Namespace) -> None:
     from bimac_bundle.training.run import train
 
     try:
-        train(options.data, options.work, options.output, options.seed, options.length)
+        train(options.data, options.voices, options.work, options.output, options.seed, options.length)
     except FileNotFoundError as error:
         raise BimacError(f"training needs {error.filename or error}, which does not exist") from error
     print(f"Wrote {options.output}.")

@@ -7,6 +7,7 @@ from PIL import Image
 from bimac.agent.assistant import Assistant
 from bimac.agent.exchange import Exchange
 from bimac.media.audio import Audio
+from bimac.models.transcript import Transcript
 from bimac.parsing.words import MAX_CHARACTERS
 
 
@@ -19,7 +20,7 @@ class HeadStart:
         self._assistant, self._exchange = assistant, exchange
         self._is_released = False
         self._names: tuple[str, ...] = ()
-        self._request: Audio | str | None = None
+        self._request: Audio | Transcript | None = None
         """The speech from the release on, and its words once they have been heard."""
 
     def release(self, speech: Audio | None) -> None:
@@ -40,7 +41,7 @@ class HeadStart:
             self._stop_at_release()
             _ = scene.codes  # It is cached, for a note that must know if it may keep the photo.
 
-    def words(self) -> str | None:
+    def words(self) -> Transcript | None:
         """None if there is no recording."""
         if isinstance(self._request, Audio):
             self._request = self._assistant.hear(self._exchange, self._request, self._names)
@@ -48,11 +49,11 @@ class HeadStart:
 
     def _let_hearing_in(self) -> None:
         """On a slow board the glance outlasts the speech, and a timer should not have to wait for it."""
-        words = self.words() if isinstance(self._request, Audio) else None
+        heard = self.words() if isinstance(self._request, Audio) else None
         if (
-            words
-            and len(words) <= MAX_CHARACTERS
-            and self._assistant.interpreter.needs_no_photo(self._exchange, words)
+            heard
+            and 0 < len(heard.text) <= MAX_CHARACTERS
+            and self._assistant.interpreter.needs_no_photo(self._exchange, heard.text)
         ):
             raise LookedEnoughError
 

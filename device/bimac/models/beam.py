@@ -29,31 +29,32 @@ class Names:
 class Guess:
     tokens: Tokens = ()
     log_probability: float = 0.0
-    in_names: int = 0
-    """How many of its tokens are in whole names."""
+    in_names: tuple[int, ...] = ()
+    """The places of those tokens that are in whole names."""
     begun: Tokens = ()
     """The start of a name that it ends with."""
 
     @property
     def score(self) -> float:
-        return self.log_probability + NAME_BONUS * (self.in_names + len(self.begun))
+        return self.log_probability + NAME_BONUS * (len(self.in_names) + len(self.begun))
 
     def extended(self, token: int, log_probability: float, names: Names) -> "Guess":
         starts = ((*self.begun, token), (token,))
         begun = next((start for start in starts if start in names.following or start in names.whole), ())
-        finished = len(begun) if begun in names.whole else 0
+        length = len(self.tokens) + 1
+        finished = range(length - len(begun), length) if begun in names.whole else ()
         return Guess(
             (*self.tokens, token),
             self.log_probability + log_probability,
-            self.in_names + finished,
+            (*self.in_names, *finished),
             () if finished else begun,
         )
 
 
 def search(
     choices: Callable[[Tokens], Floats], gist: Callable[[Tokens], str], end: int, longest: int, names: Names
-) -> Guess | None:
-    """`choices` gives the next token's log probabilities. None if no text ends within `longest` tokens.
+) -> list[Guess]:
+    """The texts that end within `longest` tokens, best first. `choices` gives the next log probabilities.
 
     A fork that changes no `gist` is not followed: a comma or a capital is not worth a pass.
     """
@@ -77,7 +78,7 @@ def search(
         ended += [guess for guess in distinct.values() if guess.tokens[-1] == end]
         if not growing or len(ended) >= WIDTH:
             break
-    return max(ended, key=lambda guess: guess.score, default=None)
+    return sorted(ended, key=lambda guess: -guess.score)
 
 
 def _offers(guess: Guess, log_probabilities: Floats, names: Names) -> list[Guess]:

@@ -14,6 +14,9 @@ from bimac.models.beam import Names, Tokens, search
 from bimac.models.bundle import Bundle
 from bimac.models.decoder import Decoder
 from bimac.models.runtime import Floats, Graph, log_softmax
+from bimac.models.speller import Sounds, Speller, by_sound
+from bimac.models.sureness import HALF_A_CHARACTER, Sureness, likeliest
+from bimac.models.transcript import Transcript
 
 RATE, FRAME, HOP = 16_000, 400, 160
 HANN = np.hanning(FRAME + 1)[:-1].astype(np.float32)
@@ -30,6 +33,12 @@ MAX_NO_SPEECH = 0.5
 MIN_MEAN_LOG_PROBABILITY = -1.3
 # An accent can pass for the other language. At these odds both are written, and the surer text is kept.
 WORTH_A_TRY = 0.1
+NO_WORDS = Transcript("")
+
+
+def gist(text: str) -> str:
+    """What is left without case, script, punctuation and spaces, none of which can be heard."""
+    return "".join(filter(str.isalnum, simplified(text).lower()))
 
 
 class Transcriber:
@@ -38,29 +47,36 @@ class Transcriber:
         self._decoder = Decoder(bundle, "whisper")
         with np.load(bundle.file("whisper.tables.npz")) as tables:
             self._positions, self._mel_filters = tables["positions"], tables["mel_filters"]
-            self._suppressed = tables["suppressed"]
+            self._suppressed, self._sounds = tables["suppressed"], tables["sounds"]
             self._silence = tables["silence"]
+            self.speller = Speller(tables["keys"], tables["weights"], tables["characters"])
             self._floor = float(tables["floor"])
         self._frames_a_key = WINDOW_FRAMES // self._silence.shape[2]
-        self._spelled = lru_cache(1)(self._spell)
+        self.prepare = lru_cache(1)(self._prepare)
 
-    def transcribe(self, audio: Audio, names: tuple[str, ...] = ()) -> str:
+    def transcribe(self, audio: Audio, names: tuple[str, ...] = ()) -> Transcript:
         """Leaning toward `names`. Chinese comes out Simplified, and no speech gives an empty text."""
         if np.abs(audio.samples).max(initial=0) < SILENT_PEAK:
-            return ""
-        heard = self.encode(self.log_mel(audio))
+            return NO_WORDS
+        return self.decode(self.encode(self.log_mel(audio))[0], audio.seconds, names)
+
+    def decode(self, heard: dict[str, Floats], seconds: float, names: tuple[str, ...] = ()) -> Transcript:
         token = self._decoder.token
         self._decoder.rewind()
         opening = log_softmax(self.next_logits([token("<|startoftranscript|>")], heard))
         if np.exp(opening[token("<|nocaptions|>")]) > MAX_NO_SPEECH:
-            return ""
+            return NO_WORDS
         odds = opening[[token(f"<|{language}|>") for language in LANGUAGES]]
-        confidence, text = max(
-            self._write(language, heard, audio.seconds, self._spelled(names))
+        spellings, sounds = self.prepare(names)
+        written = (
+            self._write(language, heard, seconds, spellings)
             for language, log_probability in zip(LANGUAGES, odds, strict=True)
             if log_probability - odds.max() > math.log(WORTH_A_TRY)
         )
-        return text if confidence >= MIN_MEAN_LOG_PROBABILITY else ""
+        confidence, transcript = max(written, key=operator.itemgetter(0))
+        return (
+            self.speller.respelled(transcript, sounds) if confidence >= MIN_MEAN_LOG_PROBABILITY else NO_WORDS
+        )
 
     def log_mel(self, audio: Audio) -> Floats:
         keys = math.ceil((audio.seconds + TRAILING_SECONDS) * FRAMES_A_SECOND / self._frames_a_key)
@@ -73,15 +89,17 @@ class Transcriber:
         # Every clip is brought to one loudness, so that its padding is at the level of the stored silence.
         return np.asarray(self._floor + np.maximum(levels - levels.max() + MEL_RANGE, 0), np.float32)
 
-    def encode(self, mel: Floats) -> dict[str, Floats]:
-        """What the decoder attends to."""
+    def encode(self, mel: Floats) -> tuple[dict[str, Floats], Floats]:
+        """What the decoder attends to, and the encoder's states that it was made from."""
         frames = mel.shape[1] // 2
         silence = np.ascontiguousarray(self._silence[:, :, frames // self._frames_a_key :])
         log_counts = np.log(np.repeat([1, self._frames_a_key], [frames, silence.shape[2]]), dtype=np.float32)
-        outputs = self._encoder.run(mel=mel[None], silence=silence, log_counts=log_counts)
-        ports = zip(self._encoder.session.get_outputs(), outputs, strict=True)
-        audio = {port.name: value for port, value in ports if port.name.startswith("audio.")}
-        return audio | {"log_counts": log_counts}
+        *outputs, states = self._encoder.run(mel=mel[None], silence=silence, log_counts=log_counts)
+        audio = {
+            port.name: value
+            for port, value in zip(self._encoder.session.get_outputs(), outputs, strict=False)
+        }
+        return audio | {"log_counts": log_counts}, states[0]
 
     def next_logits(self, tokens: list[int], heard: dict[str, Floats]) -> Floats:
         positions = self._positions[self._decoder.length :][: len(tokens)]
@@ -91,12 +109,12 @@ class Transcriber:
 
     def _write(
         self, language: Language, heard: dict[str, Floats], seconds: float, names: Names
-    ) -> tuple[float, str]:
+    ) -> tuple[float, Transcript]:
         """The tokens' mean log probability, and their text."""
         prompt = tuple(
             self._decoder.token(f"<|{name}|>") for name in (language, "transcribe", "notimestamps")
         )
-        end, cached = self._decoder.token("<|endoftext|>"), Tokens()
+        end, cached, offers = self._decoder.token("<|endoftext|>"), Tokens(), {}
 
         def choices(tokens: Tokens) -> Floats:
             """Guesses take turns in the one cache, so each reads again from where it left the last."""
@@ -106,26 +124,25 @@ class Transcriber:
             self._decoder.rewind(1 + shared)
             logits, cached = self.next_logits(list(wanted[shared:]), heard), wanted
             logits[self._suppressed] = -np.inf
-            return log_softmax(logits[: end + 1])
+            log_probabilities = log_softmax(logits[: end + 1])
+            offers[tokens] = likeliest(log_probabilities)
+            return log_probabilities
 
-        def gist(tokens: Tokens) -> str:
-            # Half of a Chinese character decodes to a mark that says nothing of which it is.
-            text = self._decoder.tokenizer.decode(list(tokens))
-            return (
-                str(tokens)
-                if text.endswith("\ufffd")
-                else "".join(filter(str.isalnum, simplified(text).lower()))
-            )
+        def gist_so_far(tokens: Tokens) -> str:
+            # The mark for it says nothing of which character it is.
+            return str(tokens) if (text := self._text(tokens)).endswith(HALF_A_CHARACTER) else gist(text)
 
         room = self._decoder.capacity - 1 - len(prompt)
-        best = search(choices, gist, end, min(room, round(TOKENS_PER_SECOND * (seconds + 1))), names)
-        if best is None:
-            return -math.inf, ""
-        text = self._decoder.tokenizer.decode(list(best.tokens[:-1]))
-        return best.log_probability / len(best.tokens), simplified(text.strip())
+        found = search(choices, gist_so_far, end, min(room, round(TOKENS_PER_SECOND * (seconds + 1))), names)
+        if not found:
+            return -math.inf, NO_WORDS
+        transcript = Sureness(offers, self._sounds, self._text, language).transcript(found)
+        return found[0].log_probability / len(found[0].tokens), transcript
 
-    def _spell(self, names: tuple[str, ...]) -> Names:
+    def _text(self, tokens: Tokens) -> str:
+        return simplified(" ".join(self._decoder.tokenizer.decode(list(tokens)).split()))
+
+    def _prepare(self, names: tuple[str, ...]) -> tuple[Names, Sounds]:
         """A name in letters comes after a space, and one in characters does not."""
-        return Names(
-            self._decoder.encode(f" {name}" if language_of(name) == "en" else name) for name in names
-        )
+        spellings = (f" {name}" if language_of(name) == "en" else simplified(name) for name in names)
+        return Names(map(self._decoder.encode, spellings)), by_sound(map(simplified, names))

@@ -40,6 +40,7 @@ class Sight:
     image: Floats
     name: str
     caption: str
+    has_print: bool = False
     details: dict[Question, str] = field(default_factory=dict, init=False)
     """The answers to focused questions so far."""
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 import phonenumbers
 
+from bimac.language import Language, Text
 from bimac.parsing.numbers import TEENS, TENS, UNITS, value_of
-from bimac.parsing.words import EMAIL, Found, Span
+from bimac.parsing.words import EMAIL, Found, Span, fold
 
 SHORTEST_NUMBER, SHORTEST_SPOKEN, FULL_NUMBER, LONGEST_NUMBER = 3, 5, 10, 15
 
@@ -89,6 +90,21 @@ def is_possible(number: str, country: str) -> bool:
     except phonenumbers.NumberParseException:
         return False
     return phonenumbers.is_possible_number_for_type(parsed, phonenumbers.PhoneNumberType.MOBILE)
+
+
+def usual_country(number: str, language: Language) -> str:
+    """For an owner who has set no region."""
+    return {"0": Text("GB", "TW"), "1": Text("US", "CN")}.get(number[:1], Text("US", "US"))[language]
+
+
+def whole_numbers(text: str, language: Language) -> list[Span]:
+    """Where the phone numbers are that have all their digits."""
+    return [
+        characters
+        for characters, number in phone_numbers(fold(text))
+        if _digits(str(number)) >= FULL_NUMBER
+        and is_possible(str(number), usual_country(str(number), language))
+    ]
 
 
 def _spoken_digits(group: re.Match[str]) -> str:

@@ -85,7 +85,7 @@ def _registry() -> Any:
     """Pint takes a moment to load, so only a conversion does that."""
     from pint import UnitRegistry
 
-    registry: Any = UnitRegistry()
+    registry: Any = UnitRegistry(on_redefinition="ignore")
     for definition in ("jin = 500 g", "li = 500 m", "chi = m / 3", "cun = m / 30", "mu = hectare / 15"):
         registry.define(definition)
     return registry

@@ -1,7 +1,7 @@
 from urllib.parse import quote
 
 from bimac.language import Text
-from bimac.parsing.recipients import is_possible, phone_numbers
+from bimac.parsing.recipients import is_possible, phone_numbers, usual_country
 from bimac.services.delivery import is_set_up
 from bimac.skills.shared.asking import ask_for_value
 from bimac.skills.shared.recipients import AddressBook
@@ -17,8 +17,7 @@ CHANNELS: tuple[Channel, ...] = ("sms_gateway", "twilio")
 
 def asked_again(number: str, context: Context) -> Missing | None:
     """A number that cannot be right is asked for once more. What the owner then gives stands."""
-    usual = {"0": "GB", "1": "CN" if context.language == "zh" else "US"}.get(number[:1], "US")
-    country = COUNTRIES.get(context.settings.region, usual)
+    country = COUNTRIES.get(context.settings.region, usual_country(number, context.language))
     if context.step.args["phone_number"].source is not Source.SAID or is_possible(number, country):
         return None
     digits = sum(map(str.isdigit, number))

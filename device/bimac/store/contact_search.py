@@ -1,6 +1,5 @@
 """Finding a contact by how the name sounds, since a transcript's spelling is only a guess."""
 
-import os
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -9,6 +8,7 @@ from functools import lru_cache
 import jellyfish
 
 from bimac.language import HAN
+from bimac.parsing.syllables import blurred, pinyin
 from bimac.parsing.words import fold
 from bimac.store.contacts import Contact
 
@@ -63,7 +63,7 @@ def _sounds_like(said: str, known: str) -> bool:
     spellings = {"".join(parts), "".join([*parts[1:], parts[0]]), "".join([parts[-1], *parts[:-1]]), parts[0]}
     if len(parts) > 2:
         spellings.add("".join(parts[1:]))
-    return _blur("".join(heard)) in map(_blur, spellings)
+    return blurred("".join(heard)) in map(blurred, spellings)
 
 
 @lru_cache(8192)
@@ -73,10 +73,7 @@ def _parts(name: str) -> tuple[str, ...]:
     if name in FAMILY:
         return (FAMILY[name],)
     if re.search(f"[{HAN}]", name):
-        os.environ["PYPINYIN_NO_PHRASES"] = "1"  # Its table of phrases takes 45 MB, and names are not in it.
-        from pypinyin import lazy_pinyin
-
-        name = " ".join(lazy_pinyin(SURNAMES.get(name[0], name[0]) + " " + name[1:]))
+        name = " ".join(pinyin(SURNAMES.get(name[0], name[0]) + " " + name[1:]))
     unaccented = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
     return tuple(re.findall(r"[^\W_]+", unaccented.replace("'", "")))
 
@@ -86,8 +83,3 @@ def _sound(word: str) -> tuple[str, str, bool]:
     vowel = re.search("[aeiou]", re.sub(r"ee|ea|eigh|(?<=.)y", "i", word))
     ends_open = re.search(r"(?:[aiouy]|ah|ie|ee|eigh)$", word) is not None
     return jellyfish.metaphone(word) or word, vowel[0] if vowel else "", ends_open
-
-
-def _blur(pinyin: str) -> str:
-    """Many speakers make no difference between zh and z, or between -ing and -in."""
-    return re.sub(r"(?<=[zcs])h|(?<=[ie]n)g", "", pinyin)

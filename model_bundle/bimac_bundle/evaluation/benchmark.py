@@ -20,6 +20,7 @@ from bimac.daemon.replay import DEADLINE_SECONDS
 from bimac.errors import BimacError
 from bimac.media.audio import Audio
 from bimac.models.runtime import THREADS
+from bimac.models.transcript import Transcript
 from bimac_bundle.evaluation.direct import reach_first_sound
 from bimac_bundle.evaluation.presses import REQUESTS, Press
 from bimac_bundle.evaluation.rig import Rig
@@ -33,7 +34,7 @@ AfterPress = Callable[[Press, Audio, Exchange], None]
 class CountingAssistant(Assistant):
     passes_at_transcript = 0
 
-    def hear(self, exchange: Exchange, speech: Audio, names: tuple[str, ...] | None = None) -> str:
+    def hear(self, exchange: Exchange, speech: Audio, names: tuple[str, ...] | None = None) -> Transcript:
         words = super().hear(exchange, speech, names)
         self.passes_at_transcript = self.engine.model.passes
         return words

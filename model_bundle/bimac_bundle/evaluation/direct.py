@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from contextlib import closing
 
-from bimac.agent.assistant import Assistant
+from bimac.agent.assistant import Assistant, Request
 from bimac.agent.exchange import Exchange
 
 
 def reach_first_sound(
-    assistant: Assistant, exchange: Exchange, words: str, on_sound: Callable[[], object] = lambda: None
+    assistant: Assistant, exchange: Exchange, words: Request, on_sound: Callable[[], object] = lambda: None
 ) -> None:
     """Nothing is confirmed, and nothing is left for the next request to follow up."""
     assistant.understand(exchange, words)

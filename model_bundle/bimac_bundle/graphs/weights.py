@@ -1,7 +1,8 @@
 """Reading a checkpoint one tensor at a time, without torch."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,6 +20,8 @@ class Weights:
     checkpoint: Any
     names: frozenset[str]
     prefix: str = ""
+    lora: Mapping[str, Floats] = field(default_factory=dict)
+    """For a matrix `x.weight`, the product of `x.a` and `x.b` is added to it."""
 
     @classmethod
     def open(cls, file: Path) -> Self:
@@ -29,7 +32,9 @@ class Weights:
         return replace(self, prefix=f"{self.prefix}{name}.")
 
     def __getitem__(self, name: str) -> Floats:
-        return np.asarray(self.checkpoint.get_tensor(self.prefix + name), np.float32)
+        tensor = np.asarray(self.checkpoint.get_tensor(self.prefix + name), np.float32)
+        a, b = (self.lora.get(self.prefix + name.replace("weight", half)) for half in "ab")
+        return tensor if a is None or b is None else tensor + (a @ b).T
 
     def __contains__(self, name: str) -> bool:
         return self.prefix + name in self.names

@@ -1,27 +1,36 @@
 """Whisper: an encoder that works on the clip alone, the silence that pads it, and a cached decoder."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnx
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
 
+from bimac.language import STOPS
 from bimac.models.runtime import Floats, Graph
+from bimac.models.sureness import HALF_A_CHARACTER, PAUSE, STOP
 from bimac.models.transcriber import WINDOW_FRAMES
 from bimac_bundle.graphs.decoder import CacheShape, DecoderWriter, write_vocabulary
 from bimac_bundle.graphs.weights import Weights
 from bimac_bundle.graphs.writer import GraphWriter, Tensor, projections
 from bimac_bundle.sources import WHISPER
 
+LORA, SPELLING = "lora.whisper.", "spelling."
 EPSILON = 1e-5
 CACHE_TOKENS = 224  # Whisper's own limit for one window
 FRAMES_A_KEY = 10
 FLOOR = -0.75  # the mel level of the padding after speech of usual loudness
 
 
-def write_whisper(folder: Path) -> None:
+def write_whisper(folder: Path, adapter: Mapping[str, Floats]) -> None:
+    """Its LoRA is always on, so it is merged into the weights and costs nothing."""
     config = WHISPER.json("config.json")
-    model = Weights.open(WHISPER.fetch("model.safetensors")) / "model"
+    lora = {name.removeprefix(LORA): value for name, value in adapter.items() if name.startswith(LORA)}
+    model = replace(Weights.open(WHISPER.fetch("model.safetensors")), lora=lora) / "model"
     _write_encoder(folder, config, model)
     _write_decoder(folder, config, model / "decoder")
     tokens = model["decoder.embed_tokens.weight"]
@@ -31,16 +40,38 @@ def write_whisper(folder: Path) -> None:
         positions=model["decoder.embed_positions.weight"][:CACHE_TOKENS],
         mel_filters=np.array(WHISPER.json("preprocessor_config.json")["mel_filters"], np.float32),
         suppressed=np.array(WHISPER.json("generation_config.json")["suppress_tokens"]),
+        sounds=token_sounds(),
         silence=_silence(folder, config),
         floor=FLOOR,
+        **{name: adapter[SPELLING + name] for name in ("keys", "weights", "characters")},
     )
+    _drop_own_keys(folder / "whisper.encoder.onnx")
+
+
+def token_sounds() -> NDArray[np.int32]:
+    """A number for each token up to the end of text, the same for those that no ear could tell apart."""
+    tokenizer = Tokenizer.from_file(str(WHISPER.fetch("tokenizer.json")))
+    texts = tokenizer.decode_batch([[token] for token in range(tokenizer.token_to_id("<|endoftext|>"))])
+    numbers = dict.fromkeys(" ,，、", PAUSE) | dict.fromkeys(STOPS, STOP)
+    spellings = (
+        str([token]) if HALF_A_CHARACTER in text else text.lower() for token, text in enumerate(texts)
+    )
+    return np.array([*(numbers.setdefault(each, len(numbers)) for each in spellings), STOP], np.int32)
+
+
+def _drop_own_keys(file: Path) -> None:
+    """Only the silence needed them. As outputs, they would all stay in memory to the end of a pass."""
+    model = onnx.load(file, load_external_data=False)
+    for output in [output for output in model.graph.output if output.name.startswith("self.")]:
+        model.graph.output.remove(output)
+    onnx.save(model, file)
 
 
 def _silence(folder: Path, config: dict[str, Any]) -> Floats:
     """The keys and values of a silent window in every attention over it, thinned out."""
     heads = config["encoder_attention_heads"]
     count = 2 * (config["encoder_layers"] + config["decoder_layers"])
-    keys_and_values = Graph(folder / "whisper.encoder.onnx").run(
+    *keys_and_values, _ = Graph(folder / "whisper.encoder.onnx").run(
         mel=np.full((1, config["num_mel_bins"], 2 * WINDOW_FRAMES), FLOOR, np.float32),
         silence=np.zeros((count, heads, 0, config["d_model"] // heads), np.float32),
         log_counts=np.zeros(WINDOW_FRAMES, np.float32),
@@ -85,6 +116,7 @@ def _write_encoder(folder: Path, config: dict[str, Any], model: Weights) -> None
     for index in range(config["decoder_layers"]):
         packed = projections(model / f"decoder.layers.{index}.encoder_attn")[1:3]
         with_silence(f"audio.{index}", graph.split(graph.linear(x, *packed), 2))
+    graph.output("states", x)
     graph.save(folder / "whisper.encoder.onnx")
 
 

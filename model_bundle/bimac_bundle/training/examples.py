@@ -9,21 +9,25 @@ import numpy as np
 
 from bimac.agent.deciding.constraints import IMPLIED, PLANS, REFERENT, SEEN, UNSAID, Slot, joint_slot, slots
 from bimac.language import LANGUAGES, Language, language_of
-from bimac.parsing.words import Span, Words
+from bimac.parsing.recipients import email_addresses, phone_numbers
+from bimac.parsing.words import Span, Words, fold
 from bimac.skills.signature import Argument, Choice
 from bimac_bundle.training.compounds import STEPS, Compounds
 from bimac_bundle.training.glances import NO_PHOTO, Glimpse
 from bimac_bundle.training.grammar import Grammar
-from bimac_bundle.training.mishearing import Homophones
+from bimac_bundle.training.mishearing import Mistakes
 from bimac_bundle.training.phrase import Phrase, wording
 from bimac_bundle.training.requests import Deck, RealRequests
 from bimac_bundle.training.subjects import categories_of
 from bimac_bundle.training.tokens import TRAINED
 
 # As drawn. Training passes over most written ones that it has mastered, and so sees more real ones.
-REAL_SHARE, HEARD_SHARE, HOMOPHONE_SHARE = 0.17, 0.03, 0.1
+REAL_SHARE, HEARD_SHARE, MISHEARD_SHARE = 0.17, 0.02, 0.25
 # Of the written ones.
 COMPOUND_SHARE, PART_SHARE, REFUSED_SHARE, RESTATED_SHARE = 0.15, 0.1, 0.015, 0.012
+SPOKEN_SHARES = {"real": 0.22, "written": 0.58, "phone_number": 0.15, "recipient_email": 0.05}
+ADDRESSES = {"phone_number": phone_numbers, "recipient_email": email_addresses}
+LONGEST_SPOKEN = {"en": 16, "zh": 20}  # words
 LONGEST_REQUEST = 56  # words; a longer one would pad its whole batch
 # A skill with more to fill in needs more practice, and so does one that few real requests have.
 PRACTICE = {name: 2 + min(len(skill.slots), 3) for name, skill in TRAINED.items()} | {
@@ -65,9 +69,8 @@ class Example:
 class Examples:
     def __init__(self, real: RealRequests, glimpses: Iterable[Glimpse]) -> None:
         self.real = real
-        self.heard: Sequence[Phrase] = ()
         self._deck = Deck(real.trained)
-        self._homophones = Homophones(phrase.text for phrase in real.trained)
+        self.learn_mistakes([])
         self._grammars, self._compounds = {}, {}
         for language in LANGUAGES:
             own = [phrase for phrase in real.trained if language_of(phrase.text) == language]
@@ -79,6 +82,10 @@ class Examples:
         for glimpse in glimpses:
             self.glimpses[glimpse.kind].append(glimpse)
 
+    def learn_mistakes(self, heard: Iterable[tuple[Phrase, str]]) -> None:
+        """From pairs of what was said and a transcript of it."""
+        self._mistakes = Mistakes(heard, (phrase.text for phrase in self.real.trained))
+
     def draw(self, rng: random.Random, deck: Deck | None = None) -> Example:
         """`deck` stands in for the usual real requests."""
         while True:
@@ -86,21 +93,35 @@ class Examples:
                 phrase = (deck or self._deck).draw(rng)
                 stops = ["", "", ".", "?"] if phrase.text.isascii() else ["", "", "。", "？"]
                 phrase = replace(phrase, text=phrase.text + rng.choice(stops) * phrase.text[-1].isalnum())
-            elif self.heard and rng.random() < HEARD_SHARE:
-                phrase = rng.choice(self.heard)
+            elif self._mistakes.transcripts and rng.random() < HEARD_SHARE:
+                phrase = rng.choice(self._mistakes.transcripts)
             else:
                 phrase = self._written(rng.choice(LANGUAGES), rng)
             if not self._is_usable(phrase):
                 continue
-            if not phrase.text.isascii() and rng.random() < HOMOPHONE_SHARE:
-                phrase = self._homophones.misheard(phrase, rng)
+            if not phrase.text.isascii() and rng.random() < MISHEARD_SHARE:
+                phrase = self._mistakes.misheard(phrase, rng)
             return self.labelled(phrase, rng)
 
-    def to_say(self, rng: random.Random) -> Phrase:
-        """For an English voice."""
-        while not (self._is_usable(phrase := self._written("en", rng)) and phrase.text.isascii()):
-            pass
-        return phrase
+    def to_say(self, language: Language, kind: str, rng: random.Random) -> Phrase:
+        """A short request for a voice. Many hold a number or an address, which must be heard exactly."""
+        kind = kind or rng.choices(list(SPOKEN_SHARES), list(SPOKEN_SHARES.values()))[0]
+        while True:
+            phrase = self._deck.draw(rng) if kind == "real" else self._written(language, rng)
+            has_address = kind in ADDRESSES and any(ADDRESSES[kind](fold(phrase.text)))
+            if (
+                (kind not in ADDRESSES or (has_address and kind in phrase.marks))
+                and self._is_usable(phrase)
+                and language_of(phrase.text) == language
+                and (language == "zh" or phrase.text.isascii())
+                and len(Words.of(phrase.text)) <= LONGEST_SPOKEN[language]
+            ):
+                return phrase
+
+    def chinese_texts(self, count: int, rng: random.Random) -> list[str]:
+        """Every real one, and about `count` written ones."""
+        written = filter(self._is_usable, (self._written("zh", rng) for _ in range(count)))
+        return [phrase.text for phrase in (*self.real.trained, *written) if not phrase.text.isascii()]
 
     def labelled(self, phrase: Phrase, rng: random.Random) -> Example:
         words, glimpse = Words.of(phrase.text), self._draw_glimpse(phrase, rng)

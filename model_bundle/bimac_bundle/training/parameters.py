@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from bimac.agent.deciding.constraints import JOINT, slots
+from bimac.agent.deciding.prompts import SOUNDS
 from bimac.parsing.words import Words
 from bimac_bundle.sources import MINILM, SMOLVLM
 from bimac_bundle.training.tokens import TOKENS, TRAINED
@@ -27,6 +28,8 @@ def initial_parameters(
         "meaning_projection": torch.randn(2 * piece, width) * 0.05,
         "cue": torch.randn(width) * 0.05,
         "context.glance": torch.randn(2 * piece, piece) * 0.02,
+        "context.print": torch.zeros(piece),
+        "sounds": torch.zeros(SOUNDS, piece),
         "context.whole": torch.randn(piece) * 0.05,
         "pointer.query": torch.zeros(joined, 2 * POINTER_WIDTH),
         f"slot.{JOINT}": torch.randn(2, POINTER_WIDTH) * 0.05,
@@ -54,7 +57,6 @@ def initial_parameters(
 
 def save_adapter(tensors: Mapping[str, Tensor], file: Path) -> None:
     partial = file.with_suffix(".partial")
-    partial.write_bytes(
-        safetensors.torch.save({name: value.detach().half().cpu() for name, value in tensors.items()})
-    )
+    small = {name: value.half() if value.is_floating_point() else value for name, value in tensors.items()}
+    partial.write_bytes(safetensors.torch.save({name: value.detach().cpu() for name, value in small.items()}))
     partial.replace(file)

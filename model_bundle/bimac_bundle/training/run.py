@@ -12,12 +12,16 @@ from tqdm import trange
 
 from bimac.agent.deciding.prompts import Prompter
 from bimac.models.engine import Engine
+from bimac.models.transcriber import Transcriber
 from bimac_bundle.build import build_bundle
 from bimac_bundle.training.backbone import Backbone
 from bimac_bundle.training.encoder import Encoder
 from bimac_bundle.training.examples import Examples
 from bimac_bundle.training.glances import GlanceStore
-from bimac_bundle.training.mishearing import heard_phrases
+from bimac_bundle.training.hearing.adapting import adapt_hearing
+from bimac_bundle.training.hearing.clips import SERIES, Clips
+from bimac_bundle.training.hearing.listening import Heard, listen
+from bimac_bundle.training.hearing.spelling import common_words, spelling_tensors
 from bimac_bundle.training.network import Network
 from bimac_bundle.training.objectives import lost_reward
 from bimac_bundle.training.parameters import initial_parameters, save_adapter
@@ -30,35 +34,38 @@ ENCODER = Stage("encoder", steps=7000, batch=64, read=0)
 TOGETHER = Stage("together", steps=650, batch=48, read=12, encoder_pace=0.3)
 REWARD = Stage("reward", 150, batch=48, read=16, encoder_pace=0.05, model_pace=0.1, objective=lost_reward)
 ALIGNING_BATCHES = 100
-RIVALS = 2500
+RIVALS, SPELLED_REQUESTS = 2500, 80_000
 
 
-def train(data: Path, work: Path, output: Path, seed: int, length: float = 1) -> None:
+def train(data: Path, voices: Path, work: Path, output: Path, seed: int, length: float = 1) -> None:
     """`length` scales the steps of every stage. The adapter as it was before the reward stays in `work`."""
-    network, engine = prepare(work, seed)
-    store = GlanceStore(work / f"glances-{seed}", engine.vision, engine.model)
-    examples = Examples(
-        RealRequests.read(data), store.glimpses(data / "photos/train.jsonl", random.Random(seed))
+    real = RealRequests.read(data)
+    texts = Examples(real, []).chinese_texts(
+        round(SPELLED_REQUESTS * length), random.Random(f"{seed}/spelling")
     )
+    spelling = {name: torch.asarray(table) for name, table in spelling_tensors(texts, common_words()).items()}
+    network, engine = prepare(work, seed, spelling)
+    store = GlanceStore(work / f"glances-{seed}", engine.vision, engine.model)
+    examples = Examples(real, store.glimpses(data / "photos/train.jsonl", random.Random(seed)))
 
     def run(stage: Stage, deck: Deck | None = None) -> None:
         scaled = replace(stage, steps=max(1, round(stage.steps * length)))
         run_stage(network, scaled, partial(examples.draw, deck=deck), seed, work / f"{stage.name}.pt")
 
+    hearing = spelling | train_hearing(examples, engine.transcriber, voices, work, seed, length)
     run(ENCODER)
-    examples.heard = heard_phrases(work / f"heard-{seed}", examples.to_say, engine.transcriber)
     rng, batches = (
         random.Random(f"{seed}/align"),
         trange(max(1, round(ALIGNING_BATCHES * length)), desc="Aligning"),
     )
     network.align([examples.draw(rng) for _ in range(32)] for _ in batches)
     run(TOGETHER)
-    save_adapter(finished(network, examples, seed), work / "without-reward.safetensors")
+    save_adapter(finished(network, examples, seed) | hearing, work / "without-reward.safetensors")
     run(REWARD, Deck(examples.real.fresh))
-    save_adapter(finished(network, examples, seed), output)
+    save_adapter(finished(network, examples, seed) | hearing, output)
 
 
-def prepare(work: Path, seed: int) -> tuple[Network, Engine]:
+def prepare(work: Path, seed: int, spelling: dict[str, Tensor]) -> tuple[Network, Engine]:
     work.mkdir(parents=True, exist_ok=True)
     if torch.cuda.is_available():
         torch.set_default_device("cuda")
@@ -66,9 +73,21 @@ def prepare(work: Path, seed: int) -> tuple[Network, Engine]:
     torch.manual_seed(seed)
     encoder, backbone = Encoder(fastest_precision()), Backbone(fastest_precision())
     tensors = initial_parameters(backbone.adapted_shapes(), encoder.adapted_shapes())
-    save_adapter(tensors, work / "untrained.safetensors")
+    save_adapter(tensors | spelling, work / "untrained.safetensors")
     engine = Engine(build_bundle(work / "bundle", work / "untrained.safetensors"))
     return Network(encoder, backbone, Prompter(engine.model, engine.sentences), tensors), engine
+
+
+def train_hearing(
+    examples: Examples, transcriber: Transcriber, voices: Path, work: Path, seed: int, length: float
+) -> dict[str, Tensor]:
+    """Whisper's LoRA. On the way, `examples` learn how Whisper mishears."""
+    clips, heard = Clips(work / f"clips-{seed}", voices, examples.to_say), list[Heard]()
+    for series in SERIES:
+        said = clips.of(series, range(max(1, round(series.count * length))))
+        heard += listen(work / f"listened-{seed}", said, transcriber, series.written)
+    examples.learn_mistakes((each.phrase, text) for each in heard for text in each.hypotheses)
+    return adapt_hearing(heard, transcriber, fastest_precision(), seed, work / "hearing.pt")
 
 
 def finished(network: Network, examples: Examples, seed: int) -> dict[str, Tensor]:

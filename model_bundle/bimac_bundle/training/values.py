@@ -47,7 +47,14 @@ def number(value: int, rng: random.Random, language: Language) -> str:
 
 
 def phone(rng: random.Random, language: Language) -> str:
-    written = re.sub("#", lambda _: rng.choice(string.digits), rng.choice(PHONES[language]))
+    drawn = [rng.choice(string.digits)]
+
+    def digit(_: re.Match[str]) -> str:
+        """Runs of one digit are commoner than chance, and the hardest to hear."""
+        drawn.append(drawn[-1] if rng.random() < 0.25 else rng.choice(f"0{string.digits}"))
+        return drawn[-1]
+
+    written = re.sub("#", digit, rng.choice(PHONES[language]))
     if rng.random() > 0.15:
         return written
     digits = [int(digit) for digit in written if digit.isdigit()]

@@ -31,9 +31,14 @@ class Adapter:
 
     def embed_pieces(self, prompt: Prompt) -> Array:
         """For the sentence encoder: the request, then one position for what is known around it."""
-        around = self.arrays.asarray(prompt.glance) @ self.tensors["context.glance"]
+        asarray = self.arrays.asarray
+        around = asarray(prompt.glance) @ self.tensors["context.glance"]
+        around = around + self.tensors["context.print"] * prompt.has_print
         around = around + self.tensors["context.part" if prompt.is_part else "context.whole"]
-        return self.arrays.vstack([self.arrays.asarray(prompt.pieces.embeddings), around])
+        pieces = asarray(prompt.pieces.embeddings)
+        if len(heard := np.flatnonzero(prompt.sounds.any(axis=0))):
+            pieces = pieces + asarray(prompt.sounds[:, heard]) @ self.tensors["sounds"][heard]
+        return self.arrays.vstack([pieces, around])
 
     def meanings(self, prompt: Prompt, encoded: Array) -> Array:
         """From the encoder's states, one row for the glance, one a word, and one for the whole request."""

@@ -30,7 +30,8 @@ def list_named(args: Args, context: Context) -> str:
 
 
 def title(name: str) -> Text:
-    return Text(f"your {name} list", f"{name}清单")
+    called = next((usual for usual in USUAL_NAMES if name in (usual.en, usual.zh)), Text(name, name))
+    return Text(f"your {called.en} list", f"{called.zh}清单")
 
 
 def no_such_list(name: str, context: Context) -> Result:

@@ -1,0 +1,58 @@
+"""What was heard poorly lowers a step's confidence, and so is asked about before anything is done."""
+
+from dataclasses import replace
+
+from bimac.agent.deciding.routing import SURE_ENOUGH_TO_ACT
+from bimac.language import Text
+from bimac.models.transcript import Transcript
+from bimac.parsing.words import Span, fold
+from bimac.skills.shared.asking import ask_for_value
+from bimac.skills.signature import Recipient, Whole
+from bimac.skills.skill import Context, Missing, Skill
+from bimac.step import Source, Step
+
+UNCLEAR_ADDRESS = Text(
+    "I'm not sure that I heard the address right. Please say it again.", "地址我没听清，请再说一遍。"
+)
+UNCLEAR_NUMBER = Text(
+    "I'm not sure that I heard the number right. Please say it again.", "号码我没听清，请再说一遍。"
+)
+
+
+def as_heard(step: Step, skill: Skill, heard: Transcript) -> Step:
+    """Each argument must be right to the letter. The words around them need only be right on the whole."""
+    words = _found(step.words, heard.text, 0)
+    if not heard.log_odds or not words or skill.role.is_about_another:
+        return step
+    sureness, addresses = {}, []
+    for each in skill.arguments:
+        arg = step.args_from(Source.SAID).get(each.name)
+        if arg and not isinstance(each, Whole) and (said := _found(arg.quote, heard.text, words.start)):
+            if isinstance(each, Recipient) and any(each.parser(fold(arg.quote))):
+                addresses.append(each.name)
+                # Doubt about whether a digit is missing falls on whatever follows the number.
+                said = Span(said.start, said.end + 1 + heard.text.startswith(" ", said.end))
+            sureness[each.name] = heard.sureness(said)
+    confidence = step.confidence * heard.sureness(words) ** (1 / (words.end - words.start))
+    for sure in sureness.values():
+        confidence *= sure
+    step = replace(step, confidence=confidence)
+    if confidence >= SURE_ENOUGH_TO_ACT or step.doubts:
+        return step
+    if (worst := min(sureness, key=sureness.__getitem__, default="")) in addresses:
+        return step.with_args({worst: replace(step.args[worst], is_unclear=True)})
+    return replace(step, doubts=(Step(step.skill, words=step.words, is_echo=True),))
+
+
+def ask_again(skill: Skill, context: Context) -> Missing | None:
+    """For a number or an address, since a wrong one is easy to miss when it is read back."""
+    for each in skill.arguments:
+        if isinstance(each, Recipient) and (arg := context.step.args.get(each.name)) and arg.is_unclear:
+            question = UNCLEAR_ADDRESS if "@" in str(arg.value) else UNCLEAR_NUMBER
+            return ask_for_value(question, each.name, each.parser, context)
+    return None
+
+
+def _found(part: str, text: str, start: int) -> Span | None:
+    at = text.find(part, start)
+    return Span(at, at + len(part)) if part and at >= 0 else None

@@ -1,0 +1,22 @@
+"""Words, with how sure the hearing was of each."""
+
+import math
+from dataclasses import dataclass
+
+from bimac.parsing.words import Span
+
+
+@dataclass(frozen=True)
+class Transcript:
+    text: str
+    log_odds: tuple[float, ...] = ()
+    """That each character was heard right, given those before it, and last that the text ends there.
+    Typed words have none."""
+    rivals: tuple[dict[str, float], ...] = ()
+    """In Chinese, the odds of what else each character may have been."""
+    others: tuple[str, ...] = ()
+    """What else the search took it for."""
+
+    def sureness(self, characters: Span) -> float:
+        """That all of them are right."""
+        return math.exp(sum(self.log_odds[characters.start : characters.end]))

@@ -1,0 +1,1 @@
+"""Synthetic people who say requests in noisy rooms, for training and for measuring."""

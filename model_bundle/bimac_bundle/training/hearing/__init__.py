@@ -1,0 +1,1 @@
+"""Adapts Whisper to requests, and finds out how it mishears them."""
