@@ -3,6 +3,7 @@ from functools import cache
 
 from bimac.language import Text
 from bimac.skills.shared.lookup import load_guidance
+from bimac.skills.shared.printed import DETAILS, from_print
 from bimac.skills.shared.safety import CANNOT_VOUCH, CONCERN, asks_if_safe, is_about_safety
 from bimac.skills.signature import Choice, Said, Whole
 from bimac.skills.skill import Args, Context, Outcome, Result, Role, Skill, done, failed, sentence
@@ -22,6 +23,8 @@ def act(args: Args, context: Context) -> Result:
     question, photo = str(args["question"]), context.photo
     if not question:
         return done(sentence(photo.caption), f"我看到{context.described().zh}")
+    if printed := from_print(context):
+        return printed
     if asks_if_safe(context):
         return Result(Outcome.FAILED, CANNOT_VOUCH)
     if context.language == "zh":
@@ -62,6 +65,7 @@ SKILL = Skill(
         CONCERN,
         Choice("checks", ("", "step", "sight")),
         Said("condition"),
+        *DETAILS,
     ),
     examples=("What colour is the thing on the left?", "桌子上放着什么东西"),
     needs_photo=True,

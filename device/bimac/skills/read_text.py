@@ -3,6 +3,7 @@ from urllib.parse import urlsplit
 
 from bimac.language import NOTHING, Text
 from bimac.media.codes import SECRET
+from bimac.skills.shared.printed import DETAILS
 from bimac.skills.shared.writing import writing_in
 from bimac.skills.signature import Choice
 from bimac.skills.skill import Args, Context, Outcome, Result, Skill, sentence
@@ -58,7 +59,7 @@ SKILL = Skill(
     token=11,
     purpose=Text("read the writing", "念出文字"),
     arguments=(),
-    details=(Choice("reads", ("", "code")),),
+    details=(Choice("reads", ("", "code")), *DETAILS),
     examples=("Read this label out loud", "念一下上面的字"),
     needs_photo=True,
     informs=True,
