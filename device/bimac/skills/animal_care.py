@@ -81,7 +81,7 @@ SKILL = Skill(
         Said("animal_type", else_seen=ANIMAL),
         Choice("care_type", ("feeding", "grooming", "exercise", OVERVIEW)),
     ),
-    details=(CONCERN,),
+    details=(CONCERN, Choice("matter", ("", "poisoned", "ill", "other")), Said("foodstuff")),
     examples=("What can a rabbit safely eat?", "仓鼠需要多少运动"),
     informs=True,
     act=act,

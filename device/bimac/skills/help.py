@@ -1,4 +1,5 @@
 from bimac.language import Text
+from bimac.skills.signature import Choice
 from bimac.skills.skill import Outcome, Result, Role, Skill
 
 ABILITIES = Text(
@@ -21,6 +22,7 @@ SKILL = Skill(
     role=Role.COURTESY,
     purpose=Text("say what I can do", "说说我会做什么"),
     arguments=(),
+    details=(Choice("plea", ("", "bare")),),
     examples=("What sort of things are you able to do?", "你都会些什么"),
     ignores_photo=True,
     act=lambda args, context: Result(Outcome.DONE, ABILITIES + NO_CALLS),

@@ -5,7 +5,7 @@ from functools import cache
 from bimac.language import Text
 from bimac.parsing.words import fold
 from bimac.skills.shared.lookup import find, load_guidance
-from bimac.skills.signature import Question, Said
+from bimac.skills.signature import Choice, Question, Said
 from bimac.skills.skill import Args, Context, Outcome, Result, Skill
 
 ROOM = Question("What type of room is this?", lead="This room is")
@@ -78,6 +78,10 @@ SKILL = Skill(
     token=6,
     purpose=Text("give decorating advice", "给装修建议"),
     arguments=(Said("room_type", else_seen=ROOM), Said("design_request")),
+    details=(
+        Choice("trouble", ("", "dark", "glare", "small", "cluttered", "bleak", "noisy", "other")),
+        Said("furnishing"),
+    ),
     examples=("How could I make this space feel cosier?", "这个房间怎么改成北欧风"),
     informs=True,
     act=act,
