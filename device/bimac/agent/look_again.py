@@ -12,7 +12,8 @@ from bimac.language import Text
 from bimac.media.legibility import is_dark
 from bimac.models.engine import Engine
 from bimac.models.vision import Vision
-from bimac.skills.shared.conditions import SHOWS, Translate, question_about
+from bimac.skills.shared.conditions import Translate, question_about, taken_for_granted
+from bimac.skills.shared.presence import is_in_view, verdict
 from bimac.skills.skill import Check, Outcome, Proposal, Result
 from bimac.step import Step
 
@@ -20,8 +21,6 @@ log = logging.getLogger(__name__)
 
 Camera = Callable[[], Image.Image | None]
 
-# In log odds of yes against no. Asked whether a photo shows a thing, the model leans toward no.
-CANNOT_TELL_WITHIN, LEAN = 0.3, 1.3
 SETTLE_SECONDS = 0.7
 
 VERDICTS = {
@@ -33,11 +32,14 @@ TRIED_TWICE = Text("I tried twice.", "我试了两次。")
 
 
 def holds(vision: Vision, photo: Image.Image, question: str, expected: bool = True) -> bool | None:
-    """None if it cannot tell."""
+    """None if it cannot tell, as when what the question is about is out of sight."""
     if is_dark(photo):
         return None
-    odds = vision.odds_of_yes(photo, question) + LEAN * question.startswith(SHOWS)
-    return None if abs(odds) < CANNOT_TELL_WITHIN else (odds > 0) == expected
+    image, about = vision.encode(photo), taken_for_granted(question)
+    if about and not is_in_view(vision, image, about):
+        return None
+    found = verdict(vision, image, question)
+    return None if found is None else found == expected
 
 
 def asks_for_a_check(question: Step) -> bool:
@@ -65,8 +67,8 @@ class LookAgain:
         check = proposal.check or Check("", True)
         if question:
             check = as_asked(check, question, self.engine.lexicon.translate)
-        if (verdict := self._look(check, began)) is not False or not check.is_repeatable:
-            return VERDICTS[verdict]
+        if (worked := self._look(check, began)) is not False or not check.is_repeatable:
+            return VERDICTS[worked]
         if not (again := proposal.carry_out()).outcome.went_well:
             return replace(again, reply=VERDICTS[False].reply + again.reply)
         result = VERDICTS[self._look(check, time.monotonic())]
@@ -82,5 +84,5 @@ class LookAgain:
             log.error("no photo: %s", error)
             return None
         is_late = 0 < check.lasts < time.monotonic() - began
-        verdict = holds(self.engine.vision, photo, check.question, check.expected) if photo else None
-        return None if is_late and not verdict else verdict
+        worked = holds(self.engine.vision, photo, check.question, check.expected) if photo else None
+        return None if is_late and not worked else worked

@@ -2,7 +2,8 @@
 
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import lru_cache
 
@@ -15,7 +16,8 @@ from bimac.models.runtime import Floats
 from bimac.models.sentences import SentenceEncoder
 from bimac.parsing.words import Span, Words, fold, singulars
 
-CANDIDATES = 12
+CANDIDATES = 8
+COMMONNESS = 0.008  # as a cosine, for each step in the logarithm of a word's frequency
 CONTAINER = re.compile(r"^\w+ of ")  # "carton of milk" is about the milk
 TRAILING_PLACE = re.compile(r" (?:in|on|at|with|from|near) .*")
 
@@ -44,7 +46,24 @@ class Lexicon:
         if language_of(name) == into:
             return name
         folded = fold(name).strip()
-        return self._best(name, _english_heads(folded) if into == "zh" else [folded], into) or name
+        return (
+            self._best(name, _english_heads(folded) if into == "zh" else _chinese_heads(folded), into) or name
+        )
+
+    def senses(self, word: str) -> list[str]:
+        """In English, of a Chinese word or of as much of its start as the dictionary has."""
+        offers = (self._offers([word[:length]], "en") for length in range(len(word), 0, -1))
+        return list(next(filter(None, offers), {}))
+
+    def deed(self, participle: str, phrase: str) -> str:
+        """The Chinese for a verb in "-ing", in the sense that it has in `phrase`."""
+        stem = participle.removesuffix("ing")
+        verbs = [stem, f"{stem}e", re.sub(r"(.)\1$", r"\1", stem), re.sub("^(.)y$", r"\1ie", stem)]
+        offers = self._offers([*verbs, *(f"{verb} down" for verb in verbs)], "zh")
+        return self.likest(phrase, offers) if offers else participle
+
+    def likest(self, text: str, others: Iterable[str]) -> str:
+        return max(others, key=lambda other: float(self.embed(text) @ self.embed(other)))
 
     def look_up(self, text: str) -> str:
         """In the other language, with no word left out. Empty if the dictionary lacks it."""
@@ -55,15 +74,21 @@ class Lexicon:
 
     def _best(self, text: str, phrases: Iterable[str], into: Language) -> str:
         """The dictionary offers words for the first phrase that it has, and the encoder picks by meaning."""
-        source = "en" if into == "zh" else "zh"
-        sql = f"SELECT {into}, merit FROM names WHERE {source} = ? ORDER BY merit DESC LIMIT {CANDIDATES}"
+        offers = next(filter(None, (self._offers([phrase], into) for phrase in phrases)), {})
+        return max(offers, key=lambda word: offers[word] + self.embed(text) @ self.embed(word), default="")
+
+    def _offers(self, phrases: Sequence[str], into: Language) -> dict[str, float]:
+        """The likeliest words for any of the phrases, each with its merit. A rare one has less."""
+        source, marks = "en" if into == "zh" else "zh", ", ".join("?" * len(phrases))
         with closing(sqlite3.connect(self._dictionary, uri=True)) as dictionary:
-            for phrase in phrases:
-                if offers := dictionary.execute(sql, [phrase]).fetchall():
-                    return str(
-                        max(offers, key=lambda offer: offer[1] + self.embed(text) @ self.embed(offer[0]))[0]
-                    )
-        return ""
+            rows = dictionary.execute(f"SELECT {into}, merit FROM names WHERE {source} IN ({marks})", phrases)
+            merits = {word: merit + COMMONNESS * self._sentences.log_frequency(word) for word, merit in rows}
+        return dict(Counter(merits).most_common(CANDIDATES))
+
+
+def _chinese_heads(name: str) -> Iterator[str]:
+    """The last part of a Chinese compound says what it is."""
+    return (name[start:] for start in range(len(name)))
 
 
 def _english_heads(name: str) -> Iterator[str]:

@@ -10,6 +10,7 @@ from bimac.models.embeddings import EmbeddingTable
 from bimac.models.runtime import ADAPTER_OFF, ADAPTER_ON, Floats, Graph
 from bimac.parsing.words import Words
 
+UNKNOWN_SCORE = -30
 MOST_PIECES = 509  # of 512 positions
 START, END, UNKNOWN = 0, 2, 3  # These rows come first, so each piece is one row on from its own number.
 
@@ -62,6 +63,13 @@ class SentenceEncoder:
         word_starts, word_ends = np.array(words.characters).reshape(-1, 2).T[:, :, None]
         overlaps = (piece_starts < word_ends) & (word_starts < piece_ends)
         return Pieces(self._embeddings[rows], overlaps.astype(np.float32))
+
+    def log_frequency(self, word: str) -> float:
+        """In the text that the vocabulary was made from. A piece that it lacks counts as very rare."""
+        pieces = [
+            piece for piece in self._tokenizer.encode(word) if self._tokenizer.id_to_piece(piece) != "▁"
+        ]
+        return float(sum(self._tokenizer.get_score(piece) if piece else UNKNOWN_SCORE for piece in pieces))
 
     def spellings(self, words: Words) -> Floats:
         """Each word out of context. It tells apart Chinese characters that share a piece."""

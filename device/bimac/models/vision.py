@@ -79,10 +79,10 @@ class Vision:
     def look(self, photo: Image.Image, pause: Pause = carry_on) -> Sight:
         """Name and caption the photo. Neither answer sees the other, so one mistake does not become two."""
         image = self.encode(touched_up(photo), pause)
-        name, _ = self._generate(image, self._turn(NAME), NAME_TOKENS, pause, SENTENCE_END)
+        name = self.name(image, pause)
         caption, _ = self._generate(image, self._turn(CAPTION), CAPTION_TOKENS, pause, SENTENCE_END)
         room = WHOLE_ROOM.match(caption)
-        sight = Sight(image, room[1] if room else bare_name(name), caption)
+        sight = Sight(image, room[1] if room else name, caption)
         self.rewind_to_glance(sight)
         return sight
 
@@ -90,16 +90,23 @@ class Vision:
         """The answer, and whether it ended before the limit."""
         return self._generate(sight.image, self._turn(Question(question, "")), max_tokens, carry_on)
 
+    def sentence(self, sight: Sight, question: Question, max_tokens: int) -> str:
+        """What follows the question's lead, to the end of one sentence."""
+        return self._generate(sight.image, self._turn(question), max_tokens, carry_on, SENTENCE_END)[0]
+
     def quote(self, sight: Sight, question: Question, max_tokens: int) -> tuple[str, bool]:
         answer, whole = self._generate(sight.image, self._turn(question), max_tokens, carry_on, CLOSING_QUOTE)
         return answer.partition('"')[0].strip(), whole or '"' in answer
 
-    def odds_of_yes(self, photo: Image.Image, question: str) -> float:
+    def odds_of_yes(self, image: Floats, question: str) -> float:
         """Their logarithm, against no."""
-        tokens = self._turn(Question(f"{question} Answer yes or no.", ""))
-        logits = self._model.logits(self._read(self.encode(photo), tokens))
-        yes, no = (logits[self._model.encode(word)[0]] for word in (" Yes", " No"))
-        return float(yes - no)
+        return self._odds(image, f"{question} Answer yes or no.", "yes", "no")
+
+    def prefers(self, image: Floats, question: str, first: str, second: str) -> bool:
+        return self._odds(image, f"{question} Answer briefly.", first, second) > 0
+
+    def name(self, image: Floats, pause: Pause = carry_on) -> str:
+        return bare_name(self._generate(image, self._turn(NAME), NAME_TOKENS, pause, SENTENCE_END)[0])
 
     def see(self, sight: Sight, what: Glance | Question | Poll) -> str:
         return sight[what] if isinstance(what, Glance) else self.detail(sight, what)
@@ -127,6 +134,12 @@ class Vision:
             self._model.extend(self._model.embeddings[self._opening], gate=ADAPTER_OFF)
         elif len(self._rewind_to_shared(sight.image, tokens := self._glance(sight))):
             self._read(sight.image, tokens)
+
+    def _odds(self, image: Floats, question: str, first: str, second: str) -> float:
+        """In logarithms, that the answer starts with one word and not with the other."""
+        logits = self._model.logits(self._read(image, self._turn(Question(question, ""))))
+        one, other = (logits[self._model.encode(f" {word.capitalize()}")[0]] for word in (first, second))
+        return float(one - other)
 
     def _glance(self, sight: Sight) -> list[int]:
         next_turn = [self._end, *self._model.encode("\nUser:")]

@@ -1,58 +1,47 @@
-import re
-from functools import cache
-
 from bimac.language import Text
-from bimac.skills.shared.lookup import load_guidance
+from bimac.skills.shared.chinese_answers import ChineseAnswers
+from bimac.skills.shared.english_answers import answer_in_english
+from bimac.skills.shared.house import ask_the_house
+from bimac.skills.shared.inquiry import PARTS, Inquiry
+from bimac.skills.shared.presence import is_in_view, one_or_some
 from bimac.skills.shared.printed import DETAILS, from_print
 from bimac.skills.shared.safety import CANNOT_VOUCH, CONCERN, asks_if_safe, is_about_safety
 from bimac.skills.signature import Choice, Said, Whole
-from bimac.skills.skill import Args, Context, Outcome, Result, Role, Skill, done, failed, sentence
+from bimac.skills.skill import Args, Context, Outcome, Result, Role, Skill, failed, sentence
 
-MAX_TOKENS = 60
-FEW_WORDS = 3
-YES_OR_NO = {"yes": "是的", "no": "不是"}
-SAME_QUESTION = 0.75  # cosine of the sentence embeddings
-
-
-@cache
-def known_questions() -> dict[str, str]:
-    return load_guidance("questions.toml", dict[str, str])
+CANNOT_TELL = failed("I can't tell from the photo.", "光看照片，我看不出来。")
+NO_LOCKS = failed("I can't tell from a photo whether it is locked.", "光看照片，我看不出有没有锁上。")
 
 
 def act(args: Args, context: Context) -> Result:
-    question, photo = str(args["question"]), context.photo
-    if not question:
-        return done(sentence(photo.caption), f"我看到{context.described().zh}")
+    question, scene, said = str(args["question"]), context.photo, Inquiry.of(context)
+    chinese = ChineseAnswers(said, context) if context.language == "zh" else None
+    if not question or (chinese and said.asks == "describe"):
+        return _said(chinese.described() if chinese else sentence(scene.caption))
     if printed := from_print(context):
         return printed
     if asks_if_safe(context):
         return Result(Outcome.FAILED, CANNOT_VOUCH)
-    if context.language == "zh":
-        return _answer_in_chinese(question, context)
-    answer, whole = photo.ask(f"{sentence(question, '?')} Answer in one short sentence.", MAX_TOKENS)
+    english = chinese.in_english() if chinese else said
+    if chinese and not (english and english.asks):
+        return _said(f"这个问题我答不了。{chinese.described()}", Outcome.FAILED)
+    assert english
+    if english.thing and not is_in_view(scene.vision, scene.sight.image, english.thing):
+        unseen = Text(f"I can't see {one_or_some(said.thing)}.", f"我没看到{said.thing}。")
+        if said.asks == "what":
+            unseen += Text(f"My guess is: {scene.name}.", f"我觉得这是{context.local(scene.name)}。")
+        return ask_the_house(question, context) or Result(Outcome.FAILED, unseen)
+    if said.state == "locked":
+        return ask_the_house(question, context) or NO_LOCKS
+    answer = chinese.answer(english) if chinese else answer_in_english(question, said, context)
     if is_about_safety(answer):
         return Result(Outcome.FAILED, CANNOT_VOUCH)
-    answer = sentence(answer if whole else answer.rpartition(". ")[0] or answer)
-    return done(answer, answer)
+    return _said(answer) if answer else CANNOT_TELL
 
 
-def _answer_in_chinese(question: str, context: Context) -> Result:
-    """The model is asked for a word or two, which a dictionary can put into Chinese."""
-    embed = context.lexicon.embed
-    similarity, nearest = max((float(embed(question) @ embed(known)), known) for known in known_questions())
-    if similarity < SAME_QUESTION:
-        reply = f"这个问题请用英文问我。我看到的是{context.described().zh}"
-        return failed(reply, reply)
-    answer = context.photo.ask(f"{known_questions()[nearest]} Answer briefly.", MAX_TOKENS)[0].rstrip(".")
-    if answer.lower() in YES_OR_NO:
-        answer = YES_OR_NO[answer.lower()]
-    elif len(parts := re.split(", and |, | and ", answer)) * FEW_WORDS >= len(answer.split()):
-        answer = "、".join(map(context.local, parts))
-    else:
-        answer = f"我只能用英文说，{answer}"
-    # It says which question it answered, since that may not be quite the one that was asked.
-    reply = f"{nearest}{answer}。"
-    return done(reply, reply)
+def _said(words: str, outcome: Outcome = Outcome.DONE) -> Result:
+    """It is in the request's language only."""
+    return Result(outcome, Text(words, words))
 
 
 SKILL = Skill(
@@ -61,12 +50,7 @@ SKILL = Skill(
     role=Role.QUESTION,
     purpose=Text("answer from the photo", "看照片回答"),
     arguments=(Whole("question"),),
-    details=(
-        CONCERN,
-        Choice("checks", ("", "step", "sight")),
-        Said("condition"),
-        *DETAILS,
-    ),
+    details=(CONCERN, Choice("checks", ("", "step", "sight")), Said("condition"), *DETAILS, *PARTS),
     examples=("What colour is the thing on the left?", "桌子上放着什么东西"),
     needs_photo=True,
     informs=True,

@@ -13,7 +13,17 @@ from bimac_bundle.training.phrase import Phrase
 from bimac_bundle.training.requests import Deck
 from bimac_bundle.training.tokens import TRAINED
 
-NEVER_A_STEP = ("none", "correct", "repeat", "pair_phone", "stop_watching", "help", "stop", "thanks")
+NEVER_A_STEP = (
+    "none",
+    "correct",
+    "repeat",
+    "pair_phone",
+    "stop_watching",
+    "help",
+    "stop",
+    "thanks",
+    "emergency",
+)
 STEPS = [name for name in TRAINED if name not in NEVER_A_STEP]
 STEPS += ["send_text_message", "send_email", "set_timer", "home_control", "google_search", "remember"] * 2
 STEPS += ["read_text", "set_volume", "tell_time", "answer", "instacart_shopping", "amazon_purchase", "watch"]

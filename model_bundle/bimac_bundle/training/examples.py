@@ -10,6 +10,7 @@ import numpy as np
 from bimac.agent.deciding.constraints import IMPLIED, PLANS, REFERENT, SEEN, UNSAID, Slot, joint_slot, slots
 from bimac.language import LANGUAGES, Language, language_of
 from bimac.parsing.words import Span, Words
+from bimac.skills.shared.inquiry import PARTS
 from bimac.skills.signature import Argument, Choice
 from bimac_bundle.training.compounds import STEPS, Compounds
 from bimac_bundle.training.glances import NO_PHOTO, Glimpse
@@ -27,7 +28,8 @@ COMPOUND_SHARE, PART_SHARE, REFUSED_SHARE, RESTATED_SHARE = 0.15, 0.1, 0.015, 0.
 LONGEST_REQUEST = 56  # words; a longer one would pad its whole batch
 # A skill with more to fill in needs more practice, and so does one that few real requests have.
 PRACTICE = {name: 2 + min(len(skill.slots), 3) for name, skill in TRAINED.items()} | {
-    **{"send_text_message": 11, "send_email": 7, "correct": 9, "none": 9, "google_search": 7, "answer": 8},
+    **{"send_text_message": 11, "send_email": 7, "correct": 9, "none": 9, "google_search": 7, "answer": 24},
+    **{"emergency": 9, "animal_care": 8, "interior_design": 5, "help": 3},
     **{
         "amazon_purchase": 5,
         "instacart_shopping": 6,
@@ -38,7 +40,7 @@ PRACTICE = {name: 2 + min(len(skill.slots), 3) for name, skill in TRAINED.items(
         "set_output": 5,
         "cancel_timer": 6,
         "change_timer": 6,
-        "smart_recycle": 5,
+        "smart_recycle": 6,
         "calculate": 4,
     },
 }
@@ -158,6 +160,8 @@ def _right_option(
     argument: Argument | None, slot: Slot, phrase: Phrase, glimpse: Glimpse
 ) -> str | Span | None:
     """A span is of characters. None if it is not known."""
+    if argument in PARTS and "asks" not in phrase.choices:
+        return None  # Only some questions are taken apart.
     if mark := phrase.marks.get(slot.name):
         if mark.start < mark.end:
             return mark

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from bimac.language import HAN, Language, Text, language_of
 from bimac.parsing.words import fold
+from bimac.skills.shared.presence import SHOWS
 
 Translate = Callable[[str, Language], str]
 
@@ -12,8 +13,6 @@ NOT_VISUAL = Text(
     'I couldn\'t turn that into something to look for. Try it like "the cat is on the sofa".',
     "我没法把这句话变成能看的东西。请这样说：“猫在沙发上”。",
 )
-
-SHOWS = "Does this image show"
 
 # The model says yes far more reliably than no, so an absence is asked as a presence, and the answer turned.
 ABSENCE = re.compile(
@@ -67,6 +66,12 @@ def question_about(condition: str, translate: Translate) -> tuple[str, bool] | N
         question = _from_english(f"{text.strip()} appears" if absences else text)
     question, offs = re.subn(r" off\?$", " on?", question or "")
     return (question, (absences + leavings + nobodies + negations + offs) % 2 == 0) if question else None
+
+
+def taken_for_granted(question: str) -> str:
+    """The door of "Is the door open?". Empty if the question only asks whether something is there."""
+    found = re.match(rf"(?i)(?:is|are) (?:the|my|our) (.+?) (?:{PLACE.pattern}.*|\w+)\?$", question)
+    return found[1] if found else ""
 
 
 def _from_english(text: str) -> str:

@@ -1,0 +1,102 @@
+"""Where two photos of one view differ, though the camera and the light have moved between them."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+SIDE, FEATURES = 640, 1500
+FEWEST_MATCHES, MATCH_PIXELS = 15, 3
+SLACK = 9  # pixels. What is near the camera shifts against what is far, so nothing lines up exactly.
+DIFFERENT_LEVEL, LEAST_SHARE = 14, 0.003  # of 255 in any of Lab's channels, and of the picture
+LEAST_OVERLAP, MOST_CHANGED = 0.4, 0.5
+MARGIN = 0.2
+
+Pixels = NDArray[np.uint8]
+
+
+class OtherViewError(Exception):
+    """The two do not show the same place."""
+
+
+@dataclass(frozen=True)
+class Change:
+    before: Image.Image
+    after: Image.Image
+    """The same part of each."""
+    across: float
+    """From 0 at the left to 1 at the right."""
+
+
+def largest_change(before: Image.Image, after: Image.Image) -> Change | None:
+    old, new = _small(before), _small(after)
+    height, width, _ = new.shape
+    shift = _alignment(old, new)
+    covered = cv2.warpPerspective(np.ones(old.shape[:2], np.uint8), shift, (width, height))
+    is_shared = cv2.erode(covered, _square(2 * SLACK), borderValue=0) > 0
+    if is_shared.mean() < LEAST_OVERLAP:
+        raise OtherViewError
+    old = np.asarray(cv2.warpPerspective(old, shift, (width, height), borderMode=cv2.BORDER_REPLICATE))
+    differs = (_difference(_lit_like(old, new, is_shared), new) > DIFFERENT_LEVEL) & is_shared
+    if differs.sum() > MOST_CHANGED * is_shared.sum():
+        raise OtherViewError
+    solid = cv2.morphologyEx(differs.astype(np.uint8), cv2.MORPH_OPEN, _square(3))
+    count, _, parts, _ = cv2.connectedComponentsWithStats(
+        cv2.morphologyEx(solid, cv2.MORPH_CLOSE, _square(3 * SLACK))
+    )
+    if count == 1 or parts[1:, cv2.CC_STAT_AREA].max() < LEAST_SHARE * width * height:
+        return None
+    left, top, wide, high, _ = parts[1 + parts[1:, cv2.CC_STAT_AREA].argmax()].tolist()
+    margin = SLACK + round(MARGIN * max(wide, high) / 2)
+    box = np.s_[max(0, top - margin) : top + high + margin, max(0, left - margin) : left + wide + margin]
+    return Change(Image.fromarray(old[box]), Image.fromarray(new[box]), (left + wide / 2) / width)
+
+
+def _small(photo: Image.Image) -> Pixels:
+    scale = SIDE / max(photo.size)
+    return np.asarray(
+        photo.resize((max(SLACK, round(photo.width * scale)), max(SLACK, round(photo.height * scale))))
+    )
+
+
+def _alignment(old: Pixels, new: Pixels) -> NDArray[np.float64]:
+    """The homography from one to the other. A view too plain to match is taken not to have moved."""
+    finder = cv2.ORB.create(FEATURES, fastThreshold=7)
+    (old_points, old_marks), (new_points, new_marks) = (
+        finder.detectAndCompute(each, None) for each in (old, new)
+    )
+    if min(len(old_points), len(new_points)) < 4 * FEWEST_MATCHES:
+        return np.eye(3)
+    matches = cv2.BFMatcher(cv2.NORM_HAMMING, crossCheck=True).match(old_marks, new_marks)
+    pairs = np.array([(old_points[each.queryIdx].pt, new_points[each.trainIdx].pt) for each in matches])
+    if len(pairs) >= FEWEST_MATCHES:
+        shift, fits = cv2.findHomography(pairs[:, 0], pairs[:, 1], cv2.USAC_MAGSAC, MATCH_PIXELS)
+        if shift is not None and fits.sum() >= max(FEWEST_MATCHES, len(pairs) / 10):
+            return np.asarray(shift, np.float64)
+    raise OtherViewError
+
+
+def _lit_like(old: Pixels, new: Pixels, is_shared: NDArray[np.bool]) -> Pixels:
+    """The camera sets its exposure and white balance anew for each photo."""
+    gains = np.median((new[is_shared] + 4.0) / (old[is_shared] + 4.0), axis=0)
+    return np.asarray(np.clip((old + 4.0) * gains - 4, 0, 255), np.uint8)
+
+
+def _difference(old: Pixels, new: Pixels) -> Pixels:
+    """How far each pixel is from every one near its place in the other photo."""
+    one, other = (cv2.cvtColor(cv2.GaussianBlur(each, (0, 0), 1.5), cv2.COLOR_RGB2LAB) for each in (old, new))
+    gaps = [
+        gap
+        for own, near in ((one, other), (other, one))
+        for gap in (
+            cv2.subtract(own, cv2.dilate(near, _square(SLACK))),
+            cv2.subtract(cv2.erode(near, _square(SLACK)), own),
+        )
+    ]
+    return np.asarray(np.max(gaps, axis=(0, 3)), np.uint8)
+
+
+def _square(side: int) -> Pixels:
+    return np.ones((side, side), np.uint8)

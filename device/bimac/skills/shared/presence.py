@@ -1,0 +1,30 @@
+"""Whether a thing is in view. Asked about one that is not, the model makes up an answer."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from bimac.models.runtime import Floats
+    from bimac.models.vision import Vision
+
+SHOWS = "Does this image show"
+# In log odds of yes against no. Asked whether a photo shows a thing, the model leans toward no.
+CANNOT_TELL_WITHIN, LEAN = 0.3, 1.3
+
+
+def verdict(vision: "Vision", image: "Floats", question: str) -> bool | None:
+    """The answer to a yes-or-no question in English. None if the model is torn."""
+    odds = vision.odds_of_yes(image, question) + LEAN * question.startswith(SHOWS)
+    return None if abs(odds) < CANNOT_TELL_WITHIN else odds > 0
+
+
+def is_in_view(vision: "Vision", image: "Floats", thing: str) -> bool:
+    return bool(verdict(vision, image, f"{SHOWS} {one_or_some(thing)}?"))
+
+
+def one_or_some(thing: str) -> str:
+    """ "A door", "an oven" or "any doors"."""
+    if thing in ("people", "children", "men", "women") or (
+        thing.endswith("s") and thing[-2:] not in ("ss", "us")
+    ):
+        return f"any {thing}"
+    return f"{'an' if thing[:1].lower() in 'aeiou' else 'a'} {thing}"

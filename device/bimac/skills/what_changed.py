@@ -1,0 +1,52 @@
+import io
+
+from PIL import Image
+
+from bimac.language import Text
+from bimac.skills.skill import Args, Context, Result, Skill, done, failed
+
+NO_EARLIER = failed(
+    "I have no earlier photo to compare with. Ask me again after the change.",
+    "我没有之前的照片可以比较。等有变化后再问我一次。",
+)
+OTHER_VIEW = failed(
+    "The last photo shows another view, so I can't compare them. Ask me again from here after the change.",
+    "上一张照片拍的不是这里，我没法比较。等有变化后，在这个位置再问我一次。",
+)
+SIDES = (Text("on the left", "左边"), Text("in the middle", "中间"), Text("on the right", "右边"))
+
+
+def act(args: Args, context: Context) -> Result:
+    # OpenCV is slow to load, and the phone page lists skills without it.
+    from bimac.media.changes import OtherViewError, largest_change
+
+    history, vision = context.store.history, context.photo.vision
+    last = history.where("photo IS NOT NULL", limit=1)
+    if not (jpeg := last and history.photo(last[0].id)):
+        return NO_EARLIER
+    try:
+        change = largest_change(Image.open(io.BytesIO(jpeg)).convert("RGB"), context.photo.photo)
+    except OtherViewError:
+        return OTHER_VIEW
+    if not change:
+        return done("Nothing has changed that I can see.", "我没看出有什么变化。")
+    old, new = (vision.name(vision.encode(crop)) for crop in (change.before, change.after))
+    side, was, now = SIDES[int(change.across * len(SIDES))], context.local(old), context.local(new)
+    if old.lower() == new.lower():
+        return done(f"The {new} {side.en} looks different.", f"{side.zh}的{now}看起来不一样了。")
+    return done(
+        f"Something changed {side.en}. Before: {old}. Now: {new}.",
+        f"{side.zh}有变化。之前是{was}，现在是{now}。",
+    )
+
+
+SKILL = Skill(
+    name="what_changed",
+    token=43,
+    purpose=Text("compare with the last photo", "和上一张照片比较"),
+    arguments=(),
+    examples=("What has changed since the last photo?", "和刚才比有什么变化"),
+    needs_photo=True,
+    informs=True,
+    act=act,
+)
