@@ -19,6 +19,7 @@ from bimac.agent.home import Home
 from bimac.cli import main, wiring
 from bimac.daemon import watcher
 from bimac.hardware import vitals
+from bimac.language import language_of
 from bimac.models.bundle import Bundle
 from bimac.models.engine import Engine
 from bimac.models.scene import Scene
@@ -27,7 +28,7 @@ from bimac.settings import paths
 from scripted import Device
 from servers import Gateway, MailServer, WebServer
 from sound_card import SoundCard
-from support import ROOT, drive, free_port, run_bimac, write_audio
+from support import ROOT, drive, free_port, run_bimac, step, write_audio
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
@@ -98,6 +99,17 @@ def say(assistant, engine, photos, sights):
         return drive(assistant, exchange, confirm)
 
     return say
+
+
+@pytest.fixture
+def run(assistant):
+    """A step whose values are given, so that only the skill is under test."""
+
+    def run(skill, words, confirm=True, **values):
+        exchange = Exchange(language_of(words), None, words, [step(skill, words, **values)])
+        return drive(assistant, exchange, confirm)
+
+    return run
 
 
 @pytest.fixture

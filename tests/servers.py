@@ -52,6 +52,8 @@ class Handler(BaseHTTPRequestHandler):
                 time.sleep(0.05)
         elif reply != HANG_UP:
             self.send_response(reply[0])
+            for name, value in reply[2:]:
+                self.send_header(name, value)
             self.end_headers()
             self.wfile.write(reply[1] if isinstance(reply[1], bytes) else json.dumps(reply[1]).encode())
 
@@ -60,7 +62,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class WebServer(ThreadingHTTPServer):
-    """`routes` maps the start of a path to (status, body), or to a function of the request that gives one."""
+    """`routes` maps the start of a path to (status, body, *headers), or to a function of the request."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)

@@ -11,7 +11,19 @@ Language = Literal["en", "zh"]
 LANGUAGES: tuple[Language, ...] = get_args(Language)
 STOPS = ".!?。！？"
 HAN = "\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
-SENTENCE_END = re.compile(r"(?<=[。！？])|(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St)\.)(?<=[.!?])\s+")
+# A full stop ends nothing after an initial or a title, or after a short form that the sentence goes on from.
+_TITLES = "Dr Mr Mrs Ms St Mt Ft Prof Rev Gen Col Lt Capt Sgt Sen Gov vs cf e.g i.e approx"
+_SHORT_FORMS = (
+    "No Vol Inc Ltd Co Corp Bros Jr Sr Ave Rd etc est a.m p.m b c d r ca fl pp ft sq oz lb lbs pop "
+    "Jan Feb Mar Apr Jun Jul Aug Sep Sept Oct Nov Dec"
+)
+_NOT_AFTER_A_TITLE, _NOT_AFTER_A_SHORT_FORM = (
+    "".join(rf"(?<!\b{re.escape(word)}\.)" for word in words.split()) for words in (_TITLES, _SHORT_FORMS)
+)
+SENTENCE_END = re.compile(
+    r"(?<=[。！？])(?![”」])|(?<=[。！？][”」])"
+    rf"|(?<=[.!?])(?<!\b[A-Z]\.){_NOT_AFTER_A_TITLE}(?:{_NOT_AFTER_A_SHORT_FORM}|(?!\s+[a-z\d(]))\s+"
+)
 
 
 @dataclass(frozen=True)

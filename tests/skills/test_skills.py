@@ -137,7 +137,7 @@ def test_answer(ask):
 
 def test_read_text_reads_and_does_not_invent(ask):
     assert "segmentation" in ask("Read this page to me", "page").reply
-    assert ask("Read this page to me", "cat").reply == "I can't see any writing."
+    assert ask("Read this page to me", "cat").reply.startswith("I can't see any writing.")
 
 
 @pytest.mark.parametrize(
@@ -160,8 +160,8 @@ def test_tell_time(hour, minute, en, zh):
         ("AA batteries", "other", "For batteries:"),
         ("舊電池", "hazardous", "For batteries:"),
         ("bottle", "glass", "For glass bottles"),
-        ("phone case", "plastic", "I'd sort the phone case as plastic."),
-        ("heated mirror", "electronics", "I'd sort the heated mirror as electronic waste."),
+        ("phone case", "plastic", "I have no notes on phone case, but my guess is plastic."),
+        ("heated mirror", "electronics", "I have no notes on heated mirror, but my guess is electronic"),
     ],
 )
 def test_recycling_advice(context, thing, category, opening):
@@ -230,8 +230,8 @@ def test_design_advice_uses_the_room_the_style_and_the_photo(context):
         return interior_design.act(args, replace(context, scene=scene, step=Step("", sources))).reply
 
     reply = advice("living room", {"room_type"})
-    assert re.fullmatch(r"For the living room: .+ For .*mid-century.*: .+ I can see the sofa\. .+", reply.en)
-    assert reply.zh.startswith("关于客厅：") and "沙发" in reply.zh
+    assert re.fullmatch(r"For a mid-century look in the living room: .+ I can see the sofa\. .+", reply.en)
+    assert reply.zh.startswith("客厅想要中古风：") and "沙发" in reply.zh
     assert "I can see" not in advice("bathroom", set()).en
 
 

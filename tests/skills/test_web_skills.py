@@ -1,5 +1,8 @@
 """Search, shops, the home and push, from `bimac ask` to a server that answers as the provider documents."""
 
+import gzip
+import json
+
 import pytest
 
 from bimac.services import network
@@ -14,6 +17,13 @@ TOWER = (
 WEB_RESULTS = [
     {"title": "Tower", "url": "https://www.example.org/a", "content": "The Eiffel Tower is 330 metres tall."}
 ]
+INFOBOX = {
+    "infobox": "Eiffel Tower",
+    "id": "https://b.example/Eiffel_Tower",
+    "content": "Tower in Paris, France",
+    "attributes": [{"label": "Inception", "value": "1887"}, {"label": "Height", "value": "330 m"}],
+}
+GZIP = "Content-Encoding", "gzip"
 LIGHT = "Turn off the kitchen light"
 
 
@@ -98,14 +108,54 @@ def test_tavily(ask, home, web, reply, says):
     ("reply", "says"),
     [
         ((200, {"results": WEB_RESULTS, "answers": [], "infoboxes": []}), "from example.org"),
-        ((403, b""), "error 403"),
+        ((200, {"results": [], "answers": ["330 m"]}), "330 m. That's from your SearXNG server."),
+        (
+            (200, {"results": WEB_RESULTS, "answers": [{"answer": "330 m", "url": "https://a.example/"}]}),
+            "330 m. That's from a.example.",
+        ),
+        (
+            (200, {"results": [], "answers": [{"translations": []}], "infoboxes": [INFOBOX]}),
+            "Eiffel Tower, Height: 330 m. That's from b.example.",
+        ),
+        ((200, gzip.compress(json.dumps({"results": WEB_RESULTS}).encode()), GZIP), "from example.org"),
+        ((200, gzip.compress(b'{"results": []' + b" " * 2_000_000 + b"}"), GZIP), "couldn't make sense"),
+        ((200, b"not packed", GZIP), "couldn't make sense"),
+        ((403, b""), "error 403. Switch on its JSON format."),
+        ((429, b"Too Many Requests"), "pass list"),
     ],
+    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_searxng(ask, home, web, reply, says):
     home.settings.change({"search.searxng_url": web.url + "/"})
     web.routes["/search"] = reply
     assert says in ask(SEARCH).reply
     assert web.requests[0].fields["format"] == "json"
+    # What its limiter looks at.
+    headers = [web.requests[0].headers[name] for name in ("Accept", "Accept-Encoding", "Accept-Language")]
+    assert headers == ["*/*", "gzip", "en"]
+
+
+def test_a_long_query_is_cut_to_what_tavily_takes(run, home, web):
+    home.settings.change({"search.tavily_url": web.url, "search.tavily_key": "tvly-1"})
+    run("google_search", "Search", search_query="tower " * 80)
+    assert len(web.requests[0].fields["query"]) == 400
+
+
+def test_wikipedia_gets_a_contact_only_if_the_owner_gives_one(run, home, wikipedia):
+    wikipedia.routes["/en"] = 429, b""
+    assert "contact address" in run("google_search", SEARCH, search_query="tower").reply
+    home.settings.change({"search.wikipedia_contact": "me@example.com"})
+    assert "contact address" not in run("google_search", SEARCH, search_query="tower").reply
+    agents = [request.headers["User-Agent"].partition(" ")[2] for request in wikipedia.requests]
+    assert agents == ["(a personal voice assistant)", "(me@example.com)"]
+
+
+def test_after_an_answer_the_link_is_mentioned_only_once(ask, wikipedia):
+    wikipedia.routes["/en/w/api.php"] = articles("Eiffel Tower", TOWER)
+    first, second = ask(SEARCH), ask(SEARCH)
+    assert "Google link" in first.reply and "pair my phone" in first.reply
+    assert second.reply == "It is 330 metres tall. That's from Wikipedia's page on Eiffel Tower."
+    assert second.link == first.link
 
 
 @pytest.mark.parametrize(

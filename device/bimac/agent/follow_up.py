@@ -54,7 +54,7 @@ class FollowUp:
             self._exchange.steps, self._exchange.settled = [Step(with_role(Role.FALLBACK).name)], DECLINED
             return True
         index = last.index_of(Status.ASKED)
-        if index is None or self._role(said) in (Role.DISMISSAL, Role.COURTESY, Role.REPEAT):
+        if index is None or self._role(said) in (Role.DISMISSAL, Role.COURTESY, Role.REPEAT, Role.ALARM):
             return False
         earlier = replace(last, steps=resumed(last.steps), scene=self._conversation.scene_of(last))
         step, question = earlier.steps[index], self._interpreter.proposer(earlier).propose_alone(index)

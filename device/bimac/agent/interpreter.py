@@ -1,8 +1,8 @@
 """From words to steps: the model decides, and each skill then has its say with what only it can know."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
 
@@ -44,7 +44,8 @@ class Interpreter:
         self.planner.decider.teach(self.home.skills.current().with_built_in)
 
     def plan(self, exchange: Exchange, words: str) -> list[Step]:
-        steps = [self._claimed(exchange, step) for step in self.planner.plan(words, exchange.sight)]
+        planned = self._alarm_alone(exchange, words, self.planner.plan(words, exchange.sight))
+        steps = [self._claimed(exchange, step) for step in planned]
         return [with_result(steps, index, self.skills, exchange.language) for index in range(len(steps))]
 
     def needs_no_photo(self, exchange: Exchange, words: str) -> bool:
@@ -93,6 +94,15 @@ class Interpreter:
         # The owner may have deleted a held step's skill.
         gone = dict.fromkeys(exchange.skills, with_role(Role.FALLBACK))
         return Proposer(exchange, gone | {**self.skills}, self._context(exchange, exchange.steps[0]))
+
+    def _alarm_alone(self, exchange: Exchange, words: str, steps: Sequence[Step]) -> Sequence[Step]:
+        """If any part may be a call for help, all of it is one. A false alarm costs only a few sentences."""
+        alarm = with_role(Role.ALARM)
+        calls = [step for step in steps if alarm.name in (each.skill for each in (step, *step.doubts))]
+        if not calls or (len(steps) == 1 and not steps[0].doubts):
+            return steps
+        whole = self.planner.decider.decide(words, exchange.sight, alarm)
+        return [replace(whole, confidence=calls[0].confidence)]
 
     def _claimed(self, exchange: Exchange, step: Step, by_name: bool = True) -> Step:
         context, understand = self._context(exchange, step), partial(self.understand, exchange)

@@ -15,7 +15,7 @@ from bimac.agent.proposing import Proposer
 from bimac.errors import StoreError
 from bimac.language import NOTHING, Text
 from bimac.skills.shared.sending import news_of
-from bimac.skills.skill import Missing, Proposal, Response
+from bimac.skills.skill import Missing, Proposal, Response, Role
 from bimac.step import Outcome, Result, Status
 from bimac.store.outbox import Outbox
 
@@ -114,7 +114,8 @@ class Runner:
         self._change(index, status=Status.ENDED, result=response, ran_at=ran_at)
         words = exchange.say(response.reply + (NOTHING if response.outcome.went_well else exchange.account()))
         goes_on = not self._is_stopped() and exchange.index_of(Status.WAITING) is not None
-        yield from self._tell(index, Say(words, None if goes_on else exchange.outcome))
+        is_urgent = self.proposer.skill(index).role is Role.ALARM
+        yield from self._tell(index, Say(words, None if goes_on else exchange.outcome, is_urgent))
 
     def _tell(self, index: int, event: Say | Ask) -> Iterator[Event]:
         """The history is written while the reply starts to sound, and so adds nothing to the wait."""

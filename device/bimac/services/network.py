@@ -2,6 +2,7 @@
 
 import asyncio
 import ssl
+import zlib
 from collections.abc import AsyncIterator, Callable, Coroutine
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -18,10 +19,8 @@ Commit = Callable[[], None]
 
 DEADLINE_SECONDS = 8.0
 MAX_REPLY_BYTES = 1_000_000
-HEADERS = {
-    "User-Agent": f"bimac/{version('bimac')} (a personal voice assistant)",
-    "Accept-Encoding": "identity",  # so that the cap holds for what is really unpacked
-}
+CLIENT = f"bimac/{version('bimac')}"
+HEADERS = {"User-Agent": f"{CLIENT} (a personal voice assistant)", "Accept-Encoding": "gzip"}
 
 
 class ServiceError(Exception):
@@ -136,10 +135,12 @@ class Service:
                     content=body() if prepared.content else None,
                 ) as reply,
             ):
-                content = bytearray()
+                # Unpacked here, so that the cap holds for what a small reply swells to.
+                is_packed = reply.headers.get("Content-Encoding", "").lower() == "gzip"
+                content, gzip = bytearray(), zlib.decompressobj(16 + zlib.MAX_WBITS)
                 async for chunk in reply.aiter_raw():
-                    content += chunk
-                    if len(content) > MAX_REPLY_BYTES:
+                    content += gzip.decompress(chunk, MAX_REPLY_BYTES + 1) if is_packed else chunk
+                    if max(len(content), reply.num_bytes_downloaded) > MAX_REPLY_BYTES:
                         raise self._unreadable()
                 return httpx2.Response(reply.status_code, content=bytes(content))
 
@@ -149,6 +150,8 @@ class Service:
             raise RefusedError(
                 self.says("The address of {} is wrong. Check the settings.", "{}的地址有误，请检查设置。")
             ) from error
+        except zlib.error as error:
+            raise self._unreadable() from error
         except (httpx2.HTTPError, OSError) as error:
             raise self.broken_off(error, committed) from error
 

@@ -45,6 +45,7 @@ class Defaults(Section, frozen=True):
     text_recipient: Line = ""
     email_recipient: Line = ""
     delivery_address: Line = ""
+    emergency_contact: Line = ""
 
 
 class Smtp(Section, frozen=True):
@@ -84,6 +85,9 @@ class Search(Section, frozen=True):
     searxng_url: Url = ""
     tavily_url: Url = "https://api.tavily.com"
     wikipedia_url: Url = "https://{language}.wikipedia.org"
+    wikipedia_contact: Annotated[
+        str, Meta(pattern=r"\A[!-'*-~]{0,200}\Z", description="an email address or a web address")
+    ] = ""
 
     @property
     def has_public_wikipedia(self) -> bool:

@@ -1,14 +1,19 @@
 import re
+from collections.abc import Mapping
 from functools import partial
 
-from bimac.language import Text
+from bimac.language import NOTHING, Text
 from bimac.parsing.durations import durations
+from bimac.parsing.home_commands import for_each_device
 from bimac.parsing.words import fold
-from bimac.services.home_assistant import converse
+from bimac.services.home_assistant import LONGEST_REPLY, Response as Answer, converse
 from bimac.services.network import ServiceError, UncertainError
 from bimac.settings.schema import DeviceKind
+from bimac.skills.shared.asking import listed
+from bimac.skills.shared.house import MORE_THAN_ONE, only_asks, state_of
 from bimac.skills.signature import Choice, Whole
-from bimac.skills.skill import Args, Check, Context, Outcome, Proposal, Response, Result, Skill, failed
+from bimac.skills.skill import Args, Check, Context, Outcome, Proposal, Response, Result, Skill, at_once
+from bimac.step import least_finished
 
 KINDS: dict[DeviceKind, str] = {
     "light": r"\b(?:lights?|lamps?|lighting)\b|灯",
@@ -20,15 +25,6 @@ KINDS: dict[DeviceKind, str] = {
     "television": r"\b(?:tv|television)\b|电视",
     "door": r"\b(?:doors?|gates?|garage|(?:un)?lock\w*|alarm|(?:dis)?arm)\b|门|锁|车库|警报|[布撤]防",
 }
-# A second clause, or "everything but", could reach a device that has no name above.
-MORE_THAN_ONE = re.compile(
-    r"\b(?:and|then|also|plus|but|except|everything|with)\b|[,;&]|[.。]\s*\S|[和跟与并再及还、]|然后|除了|顺便"
-)
-# The words go to Home Assistant as they are, so only those with a question's form may do without the tap.
-ASKING = re.compile(
-    r"^(?:is|are|was|did|has|have|what|which|how (?:many|warm|cold|hot))\b"
-    r"|(?:[了着的]吗|没有?|多少度?|几度)\W*$"
-)
 QUESTIONS: dict[DeviceKind, str] = {
     "light": "Is the light on?",
     "fan": "Is the fan spinning?",
@@ -40,7 +36,9 @@ NOT_SET_UP = Text(
     "I can't control your home until Home Assistant is set up. Add its address and token on the phone page.",
     "还没有设置Home Assistant，所以我控制不了家里的设备。请在手机页面上填写它的地址和令牌。",
 )
-LONGEST_REPLY = 300
+CANNOT_ASK = Text(
+    "I can't tell, since Home Assistant isn't set up.", "我没法确定，因为还没有设置Home Assistant。"
+)
 
 
 def kinds_in(command: str) -> set[DeviceKind]:
@@ -53,24 +51,55 @@ def is_allowed(command: str, allowed: tuple[DeviceKind, ...]) -> bool:
 
 
 def carry_out(command: str, context: Context) -> Result:
+    """Home Assistant takes one device at a time. The whole goes first, as a name may have "and" in it."""
+    answer = _passed_on(command, context)
+    if isinstance(answer, Answer) and answer.matched_nothing and (commands := for_each_device(command)):
+        return _one_by_one(commands, context)
+    return _result(answer)
+
+
+def _one_by_one(commands: Mapping[str, str], context: Context) -> Result:
+    results: dict[str, Result] = {}
+    for device, command in commands.items():
+        results[device] = _result(answer := _passed_on(command, context))
+        if isinstance(answer, ServiceError):
+            break  # Each of the others would take as long to fail.
+    worked = [device for device, result in results.items() if result.outcome.went_well]
+    reply = Text(f"Done for {listed(worked).en}.", f"{listed(worked).zh}已完成。") if worked else NOTHING
+    for device, result in results.items():
+        if device not in worked:
+            reply += Text(f"For {device}:", f"{device}：") + result.reply
+    if left := [device for device in commands if device not in results]:
+        reply += Text(f"I didn't try {listed(left).en}.", f"{listed(left).zh}没有执行。")
+    return Result(least_finished(result.outcome for result in results.values()), reply)
+
+
+def _passed_on(command: str, context: Context) -> Answer | ServiceError:
     try:
-        response = converse(context.settings.home_assistant, command, context.language)
-    except UncertainError as error:
-        return Result(
-            Outcome.UNKNOWN, error.reason + Text("It may or may not have happened.", "不确定有没有执行。")
-        )
+        return converse(context.settings.home_assistant, command, context.language)
     except ServiceError as error:
-        return Result(Outcome.FAILED, error.reason + Text("Nothing changed.", "设备没有变化。"))
-    said = response.speech["plain"].speech[:LONGEST_REPLY] if "plain" in response.speech else ""
-    if response.response_type == "error":
-        return failed(f"Home Assistant couldn't do it. {said}".strip(), f"Home Assistant没能执行。{said}")
-    if missed := ", ".join(target.name for target in response.data.failed)[:LONGEST_REPLY]:
+        return error
+
+
+def _result(answer: Answer | ServiceError) -> Result:
+    if isinstance(answer, UncertainError):
+        return Result(
+            Outcome.UNKNOWN, answer.reason + Text("It may or may not have happened.", "不确定有没有执行。")
+        )
+    if isinstance(answer, ServiceError):
+        return Result(Outcome.FAILED, answer.reason + Text("Nothing changed.", "设备没有变化。"))
+    if answer.response_type == "error":
+        reply = Text("Home Assistant couldn't do it.", "Home Assistant没能执行。")
+        return Result(Outcome.FAILED, (reply + Text(answer.said, answer.said)).stopped())
+    if missed := ", ".join(target.name for target in answer.data.failed)[:LONGEST_REPLY]:
         reply = Text(f"It failed for {missed}.", f"{missed}没有成功。")
         return Result(
             Outcome.FAILED,
-            reply + Text("The rest worked.", "其余的已完成。") if response.data.success else reply,
+            reply + Text("The rest worked.", "其余的已完成。") if answer.data.success else reply,
         )
-    return Result(Outcome.DONE, Text(said or "Home Assistant did it", said or "已执行").stopped())
+    return Result(
+        Outcome.DONE, Text(answer.said or "Home Assistant did it", answer.said or "已执行").stopped()
+    )
 
 
 def check_for(command: str, effect: str) -> Check:
@@ -84,17 +113,16 @@ def check_for(command: str, effect: str) -> Check:
 
 def act(args: Args, context: Context) -> Response:
     command, server = str(args["command"]), context.settings.home_assistant
-    if not server.url:
-        return Result(Outcome.FAILED, NOT_SET_UP)
     effect = str(context.detail("effect"))
-    is_question = (
-        effect == "question" and ASKING.search(fold(command)) and not MORE_THAN_ONE.search(fold(command))
-    )
+    if not server.url:
+        return Result(Outcome.FAILED, CANNOT_ASK if effect == "question" else NOT_SET_UP)
+    if effect == "question" and only_asks(command):
+        return at_once(partial(state_of, command, context))
     read_back = Text(f"For your home, {command}", f"智能家居指令，{command}").stopped()
     return Proposal(
         read_back,
         partial(carry_out, command, context),
-        not (is_question or is_allowed(command, server.allowed)),
+        not is_allowed(command, server.allowed),
         check_for(command, effect),
     )
 

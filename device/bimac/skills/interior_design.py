@@ -2,11 +2,11 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from bimac.language import Text
+from bimac.language import NOTHING, Text
 from bimac.parsing.words import fold
 from bimac.skills.shared.lookup import find, load_guidance
 from bimac.skills.signature import Choice, Question, Said
-from bimac.skills.skill import Args, Context, Outcome, Result, Skill
+from bimac.skills.skill import Args, Context, Outcome, Result, Skill, failed
 
 ROOM = Question("What type of room is this?", lead="This room is")
 SAME_WISH = 0.65  # cosine
@@ -17,6 +17,8 @@ class Tip:
     names: list[str]
     name: Text
     advice: Text
+    cures: str = ""
+    """The trouble that it is the answer to."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Guidance:
     rooms: list[Tip]
     styles: list[Tip]
     features: list[Tip]
+    topics: list[Tip]
 
 
 @cache
@@ -53,24 +56,51 @@ def style_for(wish: str, context: Context) -> Tip | None:
     return nearest if likeness(nearest) >= SAME_WISH else None
 
 
-def act(args: Args, context: Context) -> Result:
-    rooms = {name: room for room in guidance().rooms for name in room.names}
-    room, called = find(str(args["room_type"]), rooms), context.named(args, "room_type")
-    name, advice = (room.name, room.advice) if room else (Text(called, called), guidance().general)
-    reply = Text(f"For the {name.en}:", f"关于{name.zh}：") + advice
+def _by_name(name: str, tips: list[Tip]) -> Tip | None:
+    return find(name, {known: tip for tip in tips for known in (*tip.names, tip.name.zh)})
 
-    if wish := str(args["design_request"]):
-        if style := style_for(wish, context):
-            reply += Text(f"For {style.name.en}:", f"{style.name.zh}：") + style.advice
-        else:
-            reply += Text(f'I have no notes on "{wish}".', f"关于“{wish}”，我没有相关资料。")
+
+def refine(args: Args, seen: frozenset[str]) -> Args:
+    """A room's trouble has the same cure in any room, so it needs no photo."""
+    if args["trouble"] and not args["room_type"]:
+        return {name: value for name, value in args.items() if name != "room_type"}
+    return args
+
+
+def act(args: Args, context: Context) -> Result:
+    """A room's usual advice may be the opposite of what was asked for, so it is given only if nothing was."""
+    room, wish = _by_name(str(args["room_type"]), guidance().rooms), str(args["design_request"])
+    trouble, furnishing = context.detail("trouble"), str(context.detail("furnishing"))
+    cure = next((tip for tip in guidance().styles if trouble and tip.cures == trouble), None)
+    if trouble and not cure:
+        return failed(
+            "I have notes on decorating, but none on that. A builder could advise you.",
+            "我只有装饰布置方面的资料，这个问题请找专业师傅看看。",
+        )
+    if style := cure or (style_for(wish, context) if wish else None):
+        place = Text(f" in the {room.name.en}", room.name.zh) if room else NOTHING
+        reply = Text(f"For {style.name.en}{place.en}:", f"{place.zh}想要{style.name.zh}：") + style.advice
+        return Result(Outcome.DONE, reply if style.cures else reply + _about_the_view(room, context))
+    if feature := None if wish else _by_name(furnishing, guidance().features + guidance().topics):
+        return Result(Outcome.DONE, _about(feature))
+    if asked := wish or furnishing:
+        return failed(f'I have no notes on "{asked}".', f"关于“{asked}”，我没有相关资料。")
+    usual = _about(room) if room else Text("For any room:", "一般来说：") + guidance().general
+    return Result(Outcome.DONE, usual + _about_the_view(room, context))
+
+
+def _about(tip: Tip) -> Text:
+    return Text(f"For the {tip.name.en}:", f"关于{tip.name.zh}：") + tip.advice
+
+
+def _about_the_view(room: Tip | None, context: Context) -> Text:
     # A room that was named may not be the one in front of the camera.
     in_view = context.scene and (
         "room_type" in context.seen or mentioned(context.scene.description, [room] if room else [])
     )
     if in_view and (feature := mentioned(context.photo.description, guidance().features, r"(?:e?s)?\b")):
-        reply += Text(f"I can see the {feature.name.en}.", f"我看到了{feature.name.zh}。") + feature.advice
-    return Result(Outcome.DONE, reply)
+        return Text(f"I can see the {feature.name.en}.", f"我看到了{feature.name.zh}。") + feature.advice
+    return NOTHING
 
 
 SKILL = Skill(
@@ -85,4 +115,5 @@ SKILL = Skill(
     examples=("How could I make this space feel cosier?", "这个房间怎么改成北欧风"),
     informs=True,
     act=act,
+    refine=refine,
 )

@@ -71,10 +71,12 @@ class Role(Enum):
     DISMISSAL = auto()
     """It is never taken for the answer to a question, which so lapses."""
     COURTESY = auto()
+    ALARM = auto()
+    """A call for help. No doubt, other step or open question comes before it, and mute does not hide it."""
 
     @property
     def is_about_another(self) -> bool:
-        return self not in (Role.TASK, Role.QUESTION, Role.CONDITION, Role.ROUTINE)
+        return self not in (Role.TASK, Role.QUESTION, Role.CONDITION, Role.ROUTINE, Role.ALARM)
 
 
 def take_back_row(made: tuple[str, int], context: Context) -> bool:

@@ -1,11 +1,11 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
-from bimac.language import Text
-from bimac.parsing.words import fold
+from bimac.language import NOTHING, Text
+from bimac.parsing.words import fold, singulars
 from bimac.skills.shared.lookup import find, load_guidance
 from bimac.skills.signature import OBJECT, Choice, Poll, Question, Said
-from bimac.skills.skill import Args, Context, Outcome, Result, Skill
+from bimac.skills.skill import Args, Context, Outcome, Result, Skill, failed
 
 CATEGORIES = ("electronics", "plastic", "paper", "glass", "metal", "organic", "hazardous", "other")
 MATERIAL = Poll(
@@ -28,6 +28,8 @@ class Category:
 class Item(Category):
     names: list[str]
     category: str
+    alone: list[str] = field(default_factory=list)
+    """Names that count only as the whole name: a can is a drink can, and a watering can is not."""
 
 
 @dataclass(frozen=True)
@@ -42,32 +44,57 @@ def guidance() -> Guidance:
     return load_guidance("recycling.toml", Guidance)
 
 
-def _item(thing: str) -> Item | None:
-    return find(thing, {name: item for item in guidance().items for name in item.names})
+def _item(thing: str, category: str) -> Item | None:
+    """The category settles a name that is not enough, such as "bottle" or "tablet"."""
+    items, forms = guidance().items, singulars(fold(thing).strip())
+    whole = next((item for item in items if any(form in item.alone for form in forms)), None)
+    return whole or find(f"{category} {thing}", {name: item for item in items for name in item.names})
+
+
+def _fits(item: Item, category: str) -> bool:
+    """A heated mirror is no plain mirror, while no food is electronic."""
+    is_food = (item.category, category) == ("organic", "electronics")
+    return item.category in DANGEROUS or category not in DANGEROUS or is_food
 
 
 def refine(args: Args, seen: frozenset[str]) -> Args:
-    """What a thing is made of hides that it is electronic or hazardous, which decides its bin."""
-    item = _item(str(args["item_name"]))
+    """What a thing seems to be made of hides that it is electronic or hazardous, and a can looks plastic."""
+    thing, category = str(args["item_name"]), str(args["item_category"])
+    if not (item := _item(thing, category)):
+        return args
     # The guidance also knows better than the model if the owner has said one of its very names.
-    is_named = item and "item_name" not in seen and fold(str(args["item_name"])) in item.names
-    if item and (item.category in DANGEROUS or is_named):
+    is_named = "item_name" not in seen and fold(thing) in item.names + item.alone
+    if is_named or (_fits(item, category) and item.category != "other"):
         return {**args, "item_category": item.category}
     return args
 
 
 def act(args: Args, context: Context) -> Result:
     thing, category = str(args["item_name"]), str(args["item_category"])
-    item = _item(f"{category} {thing}")
-    entry: Category
-    if item and (item.category in DANGEROUS or category not in DANGEROUS):
-        entry, reply = item, Text(f"For {item.name.en}:", f"{item.name.zh}：")
+    is_seen = "item_name" in context.seen
+    # Where the kind of thing is only "appliance", the glance may have "microwave".
+    names = [thing, context.photo.name] if is_seen else [thing]
+    items = [item for name in names if (item := _item(name, category)) and _fits(item, category)]
+    entry: Category = items[0] if items else guidance().categories[category]
+    en, zh = entry.name.en, entry.name.zh
+    if items:
+        opening = Text(f"For {en}:", f"{zh}：")
+    elif is_seen or "item_category" in context.seen:
+        # The name of crushed rubbish is often wrong, and a dictionary would make it worse.
+        opening = Text(f"It looks like {en}.", f"看起来它属于{zh}。")
+    elif category == "other":
+        return failed(
+            f"I have no notes on {thing}. Your local waste service can tell you.",
+            f"关于{thing}，我没有资料。可以问问当地的环卫部门。",
+        )
     else:
-        entry, called = guidance().categories[category], context.named(args, "item_name")
-        reply = Text(f"I'd sort the {called} as {entry.name.en}.", f"我会把{called}归为{entry.name.zh}。")
-    if region := context.settings.region:
-        reply += guidance().regions[region][entry.bins[region]]
-    return Result(Outcome.DONE, reply + entry.advice)
+        opening = Text(
+            f"I have no notes on {thing}, but my guess is {en}. If so:",
+            f"关于{thing}，我没有资料，猜是{zh}。如果是：",
+        )
+    region = context.settings.region
+    place = guidance().regions[region][entry.bins[region]] if region else NOTHING
+    return Result(Outcome.DONE, opening + place + entry.advice)
 
 
 SKILL = Skill(

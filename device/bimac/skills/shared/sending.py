@@ -2,13 +2,15 @@
 
 from bimac.errors import StoreError
 from bimac.language import Text
-from bimac.services.delivery import HOURS_TO_WAIT, Delivery
+from bimac.services.delivery import HOURS_TO_WAIT, Delivery, is_set_up
+from bimac.settings.schema import Settings
 from bimac.skills.shared.phone import hand_off
 from bimac.skills.shared.recipients import Addressee
 from bimac.skills.skill import Args, Context, Outcome, Result
 from bimac.store.outbox import Channel, Message, State
 from bimac.store.records import LinkKind
 
+TEXT_CHANNELS: tuple[Channel, ...] = ("sms_gateway", "twilio")
 OUTCOMES = {
     State.QUEUED: Outcome.QUEUED,
     State.SENDING: Outcome.UNKNOWN,
@@ -22,6 +24,10 @@ OUTCOMES = {
 LOST_TRACK = Text(
     "I lost track of it, so it may or may not go out.", "我没能记录结果，不确定它会不会发出去。"
 )
+
+
+def text_channel(settings: Settings) -> Channel | None:
+    return next((channel for channel in TEXT_CHANNELS if is_set_up(channel, settings)), None)
 
 
 def content(args: Args, argument: str, context: Context) -> str:
