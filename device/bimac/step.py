@@ -41,12 +41,14 @@ class Result:
     """What a later step can send or note, where that is not the reply."""
     made: tuple[str, int] | None = None
     """What a correction takes back: a table and the id of a row, unless the skill has its own way."""
+    rest: str | None = None
+    """Of a text that was read out, what is left for "go on"."""
 
     def without_secret(self) -> "Result":
         if not self.secret:
             return self
         en, zh = (words.replace(self.secret, "…") for words in (self.reply.en, self.reply.zh))
-        return replace(self, reply=Text(en, zh), secret="", content="")
+        return replace(self, reply=Text(en, zh), secret="", content="", rest=None)
 
 
 class Source(StrEnum):

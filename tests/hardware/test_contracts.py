@@ -28,6 +28,7 @@ from bimac.hardware.portaudio import Card
 from bimac.hardware.speaker import FakeSpeaker
 from bimac.hardware.terminal import KeyboardButton, TerminalLight
 from bimac.media.audio import Audio
+from bimac.media.photo import full_frame
 from bimac.settings.schema import Hardware, Settings
 from support import ROOT, eventually, pitch_of, tone
 
@@ -153,6 +154,13 @@ def test_rotation_is_clockwise(pi_camera):
     with closing(IsolatedCamera(partial(find_camera, ""), rotation=90)) as camera:
         photo = camera.capture()
     assert (photo.size, photo.getpixel((23, 0))) == ((24, 32), (255, 0, 0))
+
+
+def test_a_large_frame_is_kept_for_reading_and_turned_too(tmp_path):
+    Image.new("RGB", (2304, 1296), "white").save(tmp_path / "still.png")
+    with closing(IsolatedCamera(partial(find_camera, str(tmp_path / "still.png")), rotation=90)) as camera:
+        photo = camera.capture()
+    assert (photo.size, full_frame(photo).size) == ((576, 1024), (1296, 2304))
 
 
 def test_a_device_that_is_no_webcam_is_named():

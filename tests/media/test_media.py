@@ -5,7 +5,7 @@ import pytest
 from PIL import ExifTags, Image
 
 from bimac.errors import InputError
-from bimac.media.photo import read_photo
+from bimac.media.photo import full_frame, read_photo
 from bimac.media.recording import read_audio
 from support import pitch_of, tone, write_audio
 
@@ -52,7 +52,7 @@ def test_transparency_becomes_white(tmp_path):
 def test_fifty_megapixels(photos, tmp_path):
     photos["cat"].resize((8700, 5787)).save(tmp_path / "large.jpg")
     photo = read_photo(tmp_path / "large.jpg")
-    assert photo.width == 1024
+    assert (photo.width, full_frame(photo).width) == (1024, 2175)
     assert difference(photo, photos["cat"]) < 3
 
 

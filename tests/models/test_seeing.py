@@ -1,6 +1,4 @@
-"""Reading, codes, and photos that are not at their best."""
-
-import random
+"""Codes, and photos that are not at their best."""
 
 import numpy as np
 import pytest
@@ -10,22 +8,12 @@ from PIL import Image
 from bimac.agent.look_again import holds
 from bimac.media.codes import read_codes
 from bimac.media.legibility import touched_up
-from bimac.models.scene import see
 from bimac.skills.read_text import in_words
-from bimac.skills.shared.writing import writing_in
-from bimac_bundle.evaluation import drawn_text
 from bimac_bundle.evaluation.spoiling import dim
-from support import require_program
 
 
 def code(text, kind=zxingcpp.BarcodeFormat.QRCode):
     return Image.fromarray(np.asarray(zxingcpp.create_barcode(text, kind).to_image(scale=6))).convert("RGB")
-
-
-@pytest.fixture
-def font():
-    if not drawn_text.FONT.exists():
-        pytest.skip("fonts-noto-cjk is not installed")
 
 
 @pytest.mark.parametrize(
@@ -47,26 +35,6 @@ def test_a_code_is_spoken(picture, said):
 def test_scanning_a_code_goes_to_read_text(ask, photos, sights, monkeypatch):
     monkeypatch.setitem(photos, "page", code("Table 12"))
     assert ask("Scan this QR code", "page").reply == "The code says, Table 12."
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "The library closes early on Friday. Please return all borrowed books to the front desk before four.",
-        "图书馆本周五提前关门，请在下午四点以前把借阅的图书还到前台。",
-    ],
-)
-def test_a_page_is_read_word_for_word(engine, font, text):
-    require_program("tesseract")
-    read, whole = writing_in(see(engine.vision, drawn_text.page(text, random.Random(0))))
-    assert whole and [*filter(str.isalnum, read)] == [*filter(str.isalnum, text)]
-
-
-def test_chinese_is_never_made_up(engine, font, monkeypatch):
-    monkeypatch.setenv("PATH", "")
-    sign, _ = next(drawn_text.signs([Image.new("RGB", (8, 8), "grey")], random.Random(0)))
-    read, _ = writing_in(see(engine.vision, sign))
-    assert not read or read.isascii()
 
 
 def test_only_a_poor_photo_is_touched_up(photos):

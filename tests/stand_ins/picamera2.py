@@ -34,12 +34,14 @@ class CompletedRequest:
 class Picamera2:
     def __init__(self):
         self.camera_controls, self._configured, self._frames = {"AfMode": (0, 2, 0)}, False, None
+        self.sensor_resolution = (4608, 2592)
 
     @staticmethod
     def global_camera_info():
         return [] if mood() == "absent" else [{"Id": "/base/soc/i2c0mux/i2c@1/imx708@1a"}]
 
-    def create_preview_configuration(self, main, *, controls):
+    def create_preview_configuration(self, main, *, buffer_count, controls):
+        assert main["size"] == (2304, 1296), "Camera Module 3 crops its view for a smaller size"
         assert main["format"] == "BGR888" and controls.keys() <= self.camera_controls.keys()
         return main
 

@@ -7,7 +7,7 @@ from bimac.hardware import vitals
 from bimac.store import clock
 from bimac.system import doctor
 from scripted import Device, broken
-from support import require_program, run_bimac
+from support import run_bimac
 
 PARTS = ["button", "light", "camera", "microphone", "speaker"]
 
@@ -39,7 +39,6 @@ def pi_with(celsius, alarm):
 
 
 def test_a_healthy_pi(examine, home, mail):
-    require_program("tesseract")
     pi_with(celsius=55, alarm=0)
     device = Device(home)
     found = examine(device, prompt=lambda text: device.tap())

@@ -39,6 +39,9 @@ class HeadStart:
             self._assistant.interpreter.planner.decider.anticipate(scene.sight, self._stop_at_release)
             self._stop_at_release()
             _ = scene.codes  # It is cached, for a note that must know if it may keep the photo.
+            self._stop_at_release()
+            if scene.has_print:
+                scene.reading.finish(self._stop_at_release)
 
     def words(self) -> str | None:
         """None if there is no recording."""

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from PIL import Image
 
 from bimac.errors import HardwareError, InputError
 from bimac.hardware.isolation import Isolated
 from bimac.hardware.picamera import PiCamera, has_pi_camera
-from bimac.media.photo import WORKING_SIDE, read_photo
+from bimac.media.photo import full_frame, read_photo, with_frame
 
 CAPTURE_SECONDS = 6.0
 
@@ -33,15 +34,23 @@ def find_camera(setting: str) -> object:
     return Webcam(setting)
 
 
+class Upright:
+    """Runs in the driver's process, so that a whole frame never takes up the daemon's memory."""
+
+    def __init__(self, make_driver: Callable[[], Any], rotation: int) -> None:
+        self._driver, self._rotation = make_driver(), rotation
+
+    def capture(self) -> Image.Image:
+        return with_frame(full_frame(self._driver.capture()).rotate(-self._rotation, expand=True))
+
+
 class IsolatedCamera(Isolated):
     def __init__(self, make_driver: Callable[[], object], rotation: int = 0) -> None:
-        super().__init__("camera", make_driver)
-        self._rotation = rotation
+        super().__init__("camera", partial(Upright, make_driver, rotation))
 
     def capture(self) -> Image.Image:
         photo: Image.Image = self.call("capture", seconds=CAPTURE_SECONDS)
-        photo.thumbnail((WORKING_SIDE, WORKING_SIDE))
-        return photo.rotate(-self._rotation, expand=True)
+        return photo
 
 
 @dataclass

@@ -5,8 +5,9 @@ import time
 from PIL import Image
 
 from bimac.errors import HardwareError
+from bimac.media.photo import FRAME_SIDE
 
-SIZE = (1024, 768)
+BUFFERS = 2  # of 9 MB each
 FRAME_DEADLINE_SECONDS = 2.0
 SETTLE_SECONDS = 1.0
 # Values of libcamera's controls.
@@ -22,6 +23,13 @@ def has_pi_camera() -> bool:
     return any("/usb" not in camera["Id"] for camera in Picamera2.global_camera_info())
 
 
+def _frame_size(width: int, height: int) -> tuple[int, int]:
+    """A sensor's binned modes halve its sides and keep its whole view. Other sizes may be cropped."""
+    while width > FRAME_SIDE:
+        width, height = width // 2, height // 2
+    return width, height
+
+
 class PiCamera:
     """Configured once, since each change of mode fragments camera memory. It streams only for a photo."""
 
@@ -32,8 +40,9 @@ class PiCamera:
             self._camera = camera = Picamera2()
             controls = {"AfMode": CONTINUOUS_FOCUS} if "AfMode" in camera.camera_controls else {}
             # picamera2's BGR888 is the one whose bytes are in RGB order.
+            main = {"size": _frame_size(*camera.sensor_resolution), "format": "BGR888"}
             camera.configure(
-                camera.create_preview_configuration({"size": SIZE, "format": "BGR888"}, controls=controls)
+                camera.create_preview_configuration(main, buffer_count=BUFFERS, controls=controls)
             )
         except (OSError, RuntimeError) as error:
             raise HardwareError(f"the camera does not open: {error}") from error

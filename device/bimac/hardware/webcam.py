@@ -15,7 +15,7 @@ SETTLE_SECONDS = 0.5  # A webcam does not say when its exposure is right.
 FORMAT, OPTIONS = (
     ("avfoundation", {"framerate": "30"})
     if sys.platform == "darwin"
-    else ("v4l2", {"video_size": "1280x720"})
+    else ("v4l2", {"video_size": "1920x1080"})
 )
 
 

@@ -13,13 +13,15 @@ from bimac.media.files import require_file
 MAX_MEGAPIXELS = 100
 FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "GIF", "BMP", "TIFF")
 WORKING_SIDE = 1024  # twice what the model looks at
+FRAME_SIDE, LEAST_FRAME_SIDE = 2304, 2000  # enough for a page of small print
+FRAME = "full frame"
 
 register_heif_opener()
 Image.MAX_IMAGE_PIXELS = None  # `read_photo` has its own limit, and a plainer message.
 
 
 def read_photo(file: Path) -> Image.Image:
-    """Upright 8-bit RGB, no larger than is useful."""
+    """Upright 8-bit RGB, as `with_frame` leaves it."""
     require_file(file, "photo")
     try:
         with Image.open(file, formats=FORMATS) as image:
@@ -28,19 +30,36 @@ def read_photo(file: Path) -> Image.Image:
                     f"the photo {file} is {image.width} by {image.height} pixels; "
                     f"the limit is {MAX_MEGAPIXELS} megapixels"
                 )
-            image.draft(None, (WORKING_SIDE, WORKING_SIDE))  # A JPEG then decodes straight to a small size.
+            width, height = (max(1, side * LEAST_FRAME_SIDE // max(image.size)) for side in image.size)
+            image.draft(None, (width, height))  # A JPEG then decodes straight to a small size.
             ImageOps.exif_transpose(image, in_place=True)
-            return _as_small_rgb(image)
+            return with_frame(_as_small_rgb(image))
     except UnidentifiedImageError as error:
         raise InputError(f"{file} is not a photo in JPEG, PNG, WebP or HEIC format") from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         raise InputError(f"cannot read the photo {file}: {' '.join(str(error).split())}") from error
 
 
-def as_jpeg(photo: Image.Image) -> bytes:
+def with_frame(frame: Image.Image) -> Image.Image:
+    """At the working size. A larger frame goes along in its `info`, as a JPEG of a tenth of the memory."""
+    if max(frame.size) <= WORKING_SIDE:
+        return frame
+    photo = frame.copy()
+    photo.thumbnail((FRAME_SIDE, FRAME_SIDE), Image.Resampling.LANCZOS)
+    photo.info[FRAME] = as_jpeg(photo, quality=92)
+    photo.thumbnail((WORKING_SIDE, WORKING_SIDE), Image.Resampling.LANCZOS)
+    return photo
+
+
+def full_frame(photo: Image.Image) -> Image.Image:
+    """As large as it was kept, for reading."""
+    return Image.open(io.BytesIO(photo.info[FRAME])) if FRAME in photo.info else photo
+
+
+def as_jpeg(photo: Image.Image, quality: int = 85) -> bytes:
     """Pixels only: where and when a photo was taken never leaves with it."""
     buffer = io.BytesIO()
-    Image.fromarray(np.asarray(photo)).save(buffer, "JPEG", quality=85)
+    Image.fromarray(np.asarray(photo)).save(buffer, "JPEG", quality=quality)
     return buffer.getvalue()
 
 
@@ -48,7 +67,7 @@ def _as_small_rgb(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I;16"):
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))  # Pillow would clip it to white.
     image = image.convert("RGBA" if image.has_transparency_data else "RGB")
-    image.thumbnail((WORKING_SIDE, WORKING_SIDE), Image.Resampling.LANCZOS)
+    image.thumbnail((FRAME_SIDE, FRAME_SIDE), Image.Resampling.LANCZOS)
     if image.mode == "RGB":
         return image
     return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, partial
 
+from bimac.models import ocr
 from bimac.models.bundle import Bundle
 from bimac.models.decoder import Decoder
 from bimac.models.lexicon import Lexicon
@@ -20,6 +21,7 @@ class Engine:
 
     def load(self) -> None:
         """All but the voices, side by side: opening a graph uses one core."""
+        ocr.load()  # First, since it takes twice its memory while it loads.
         with ThreadPoolExecutor(THREADS) as pool:
             list(pool.map(partial(getattr, self), ["vision", "transcriber", "sentences"]))
 

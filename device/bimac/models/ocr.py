@@ -1,94 +1,131 @@
-"""Reading print with Tesseract. It is a process of its own, so it takes memory only while it reads."""
+"""PP-OCR's two networks: one finds strips of print, and the other reads a strip.
 
-import csv
-import io
-import logging
-import os
-import re
-import subprocess
-from collections import defaultdict
-from collections.abc import Sequence
-from statistics import mean
-from typing import NamedTuple
+RapidOCR's wheel supplies them. They run as our own graphs, which share scratch memory and can be cancelled.
+"""
 
-from PIL import Image, ImageOps
+import ctypes
+import math
+import sys
+from functools import cache
+from importlib.resources import files
+from itertools import pairwise, product
+from pathlib import Path
 
-from bimac.language import HAN
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageFilter
 
-log = logging.getLogger(__name__)
+from bimac.models.runtime import Floats, Graph
+from bimac.models.strips import Strip, around, patches
+from bimac.models.vision import Pause, carry_on
 
-SECONDS = 20
-PAGE_SIDE, SIGN_SIDES = 1536, (200, 300, 440)  # Tesseract likes letters some 30 pixels high.
-PAGE_CONFIDENCE, SIGN_CONFIDENCE = 70, 85  # of 100, for a line
-PAGE = ("-l", "chi_sim+eng", "--psm", "3")
-SIGN = ("-l", "chi_sim", "--psm", "11")  # scattered text
-UNEVEN_LIGHT = ("-c", "thresholding_method=2")
-CLEARLY_MORE = 1.2
-SPACE_IN_CHINESE = re.compile(f"(?<=[{HAN}，。]) | (?=[{HAN}，。])")
+DETECTOR, RECOGNISER = "PP-OCRv6_det_small.onnx", "PP-OCRv6_rec_small.onnx"
+# The detector takes 200 bytes of scratch memory a pixel, so it sees a large picture tile by tile.
+STRIDE, TILE, MARGIN, ONE_PASS = 32, 608, 32, 500_000
+INK, SURE_STRIP, GROWTH = 0.3 * 255, 0.5 * 255, 1.6  # RapidOCR's own thresholds, and its "unclip ratio"
+CELL, BLANK_CELLS, BLANK_LEVELS = 8, 5, 16  # Blank paper has no more contrast than this, over so many cells.
+THINNEST = 2  # pixels of the detector's map
+HEIGHT, NARROWEST, WIDEST = 48, 96, 1600  # of a strip, as the recogniser takes it
 
-
-class Line(NamedTuple):
-    text: str
-    confidence: float
+Pixels = NDArray[np.uint8]
 
 
-def read_page(photo: Image.Image) -> tuple[str, bool]:
-    """The lines that it is sure of, and whether those are all the lines."""
-    # One threshold suits even light, but loses whatever is in shadow, and with no sign of it.
-    even, uneven = (_page(photo, options) for options in (PAGE, (*PAGE, *UNEVEN_LIGHT)))
-    return uneven if len(uneven[0]) > CLEARLY_MORE * len(even[0]) else even
+def load() -> None:
+    """Otherwise each network loads when it is first needed."""
+    _alphabet()
+    _graph(DETECTOR)
 
 
-def _page(photo: Image.Image, options: Sequence[str]) -> tuple[str, bool]:
-    (lines,) = _lines([_grey(photo, PAGE_SIDE)], options)
-    sure = [line for line in lines if line.confidence >= PAGE_CONFIDENCE]
-    return _joined(sure), len(sure) == len(lines)
+@cache
+def _graph(name: str) -> Graph:
+    graph = Graph(Path(str(files("rapidocr") / "models" / name)))
+    if sys.platform == "linux":  # Weights inside a graph's file leave as much again behind in the heap.
+        ctypes.CDLL(None).malloc_trim(0)
+    return graph
 
 
-def read_chinese_sign(photo: Image.Image) -> str:
-    """At several sizes, and light on dark too. The reading with the most characters is kept."""
-    sizes = [_grey(photo, side) for side in SIGN_SIDES]
-    readings = (
-        [
-            line
-            for line in lines
-            if line.confidence >= SIGN_CONFIDENCE and re.search(f"[{HAN}].*[{HAN}]", line.text)
-        ]
-        for lines in _lines([*sizes, *map(ImageOps.invert, sizes)], (*SIGN, *UNEVEN_LIGHT))
+@cache
+def _alphabet() -> list[str]:
+    listed: str = _graph(RECOGNISER).session.get_modelmeta().custom_metadata_map["character"]
+    return ["", *listed.splitlines(), " "]
+
+
+def find_strips(picture: Image.Image, scale: float, pause: Pause = carry_on) -> list[Strip]:
+    """With the picture at that scale. Each strip runs along its longer side, in either direction."""
+    odds = _odds_of_ink(picture, scale, pause)
+    strips = []
+    for runs in patches(odds > INK):
+        is_sure = np.concatenate([odds[row, start:end] for row, start, end in runs]).mean() >= SURE_STRIP
+        if is_sure and (core := around(runs)).height > THINNEST:
+            # The network marks only the core of each line.
+            growth = GROWTH * core.length * core.height / (core.length + core.height)
+            measures = (core.x, core.y, core.length + growth, core.height + growth)
+            x, y, length, height = (each / scale for each in measures)
+            strips.append(Strip(x, y, length, height, core.angle, core.bend))
+    return strips
+
+
+def read_strip(picture: Image.Image, strip: Strip) -> tuple[str, float]:
+    """Its text, and the mean odds of its characters."""
+    width = min(max(round(HEIGHT * strip.length / strip.height), 1), WIDEST)
+    finer = math.ceil(strip.height / HEIGHT)  # Cutting straight to a smaller size would drop thin strokes.
+    mesh = []
+    for left, right in pairwise([*range(0, width, HEIGHT), width]):
+        corners = ((left, -0.5), (left, 0.5), (right, 0.5), (right, -0.5))
+        quad = [each for x, down in corners for each in strip.at(x / width - 0.5, down)]
+        mesh.append(((left * finer, 0, right * finer, HEIGHT * finer), quad))
+    size = (width * finer, HEIGHT * finer)
+    cut = picture.transform(size, Image.Transform.MESH, mesh, Image.Resampling.BICUBIC, fillcolor="grey")
+    x = np.pad(_as_input(np.asarray(cut.reduce(finer))), [(0, 0)] * 3 + [(0, max(0, NARROWEST - width))])
+    odds = _graph(RECOGNISER).run(x=x)[0][0]
+    best = odds.argmax(axis=1)
+    kept = (best != 0) & (np.diff(best, prepend=0) != 0)  # Blanks and repeats only fill the time.
+    text = " ".join("".join(_alphabet()[index] for index in best[kept]).split())
+    return text, float(odds[kept, best[kept]].mean()) if text else 0.0
+
+
+def _odds_of_ink(picture: Image.Image, scale: float, pause: Pause) -> Pixels:
+    """Out of 255."""
+    width, height = (max(1, round(side * scale)) for side in picture.size)
+    pixels = np.atleast_3d(np.asarray(picture.resize((width, height), Image.Resampling.BILINEAR)))
+    pixels = np.pad(pixels, [(0, -height % STRIDE), (0, -width % STRIDE), (0, 0)], "edge")
+    odds = np.empty(pixels.shape[:2], np.uint8)
+    cuts = [_tiles(side) if odds.size > ONE_PASS else [(0, side)] for side in pixels.shape[:2]]
+    for (top, bottom), (left, right) in product(*cuts):
+        pause()
+        above, before = min(top, MARGIN), min(left, MARGIN)
+        tile = pixels[top - above : bottom + MARGIN, left - before : right + MARGIN]
+        found = _graph(DETECTOR).run(x=_as_input(tile))[0][0, 0]
+        odds[top:bottom, left:right] = 255 * found[above:, before:][: bottom - top, : right - left]
+    odds[_is_blank(pixels)] = 0  # Shown nothing but blank paper, the network takes all of it for one letter.
+    return odds[:height, :width]
+
+
+def _is_blank(pixels: Pixels) -> NDArray[np.bool_]:
+    rows = pixels.reshape(-1, CELL, *pixels.shape[1:])
+    lightest, darkest = (
+        np.asarray(
+            Image.fromarray(pick(pick(rows, 1).reshape(len(rows), -1, CELL * pixels.shape[2]), 2)).filter(
+                near
+            )
+        )
+        for pick, near in (
+            (np.max, ImageFilter.MaxFilter(BLANK_CELLS)),
+            (np.min, ImageFilter.MinFilter(BLANK_CELLS)),
+        )
     )
-    return max(map(_joined, readings), key=len)
+    return np.asarray(lightest - darkest <= BLANK_LEVELS).repeat(CELL, 0).repeat(CELL, 1)
 
 
-def _grey(photo: Image.Image, side: int) -> Image.Image:
-    size = [max(1, length * side // max(photo.size)) for length in photo.size]
-    return photo.convert("L").resize((size[0], size[1]), Image.Resampling.BICUBIC)
+def _tiles(side: int) -> list[tuple[int, int]]:
+    edges = np.linspace(0, side // STRIDE, math.ceil(side / TILE) + 1).round().astype(int) * STRIDE
+    return list(pairwise(edges.tolist()))
 
 
-def _lines(pages: Sequence[Image.Image], options: Sequence[str]) -> list[list[Line]]:
-    """Of each page. There are none if Tesseract is not installed."""
-    pages[0].save(tiff := io.BytesIO(), "TIFF", save_all=True, append_images=pages[1:])
-    try:
-        table = subprocess.run(
-            ["tesseract", "-", "-", *options, "tsv"],
-            input=tiff.getvalue(),
-            capture_output=True,
-            check=True,
-            timeout=SECONDS,
-            env=os.environ | {"OMP_THREAD_LIMIT": "1"},
-        ).stdout.decode()
-    except (OSError, subprocess.SubprocessError) as error:
-        log.info("no OCR: %s", error)
-        table = ""
-    lines = defaultdict(list)
-    for row in csv.DictReader(table.splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE):
-        if (row["text"] or "").strip():
-            lines[int(row["page_num"]), row["block_num"], row["par_num"], row["line_num"]].append(row)
-    found: list[list[Line]] = [[] for _ in pages]
-    for (page, *_), words in lines.items():
-        if re.search(r"\w\W*\w", text := " ".join(word["text"] for word in words)):
-            found[page - 1].append(Line(text, mean(float(word["conf"]) for word in words)))
-    return found
-
-
-def _joined(lines: Sequence[Line]) -> str:
-    return SPACE_IN_CHINESE.sub("", " ".join(line.text for line in lines))
+def _as_input(pixels: Pixels) -> Floats:
+    """Blue first, from -1 to 1. The pixels may be grey."""
+    planes = np.empty((1, 3, *pixels.shape[:2]), np.float32)
+    planes[:] = np.atleast_3d(pixels).transpose(2, 0, 1)[::-1]
+    planes /= 127.5
+    planes -= 1
+    return planes

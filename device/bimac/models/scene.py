@@ -9,7 +9,9 @@ from PIL import Image
 from bimac.media.codes import SECRET, read_codes
 from bimac.media.legibility import is_blurred, is_dark, touched_up
 from bimac.media.photo import as_jpeg
+from bimac.models.naming import with_print
 from bimac.models.questions import Glance
+from bimac.models.reading import Print, Reading
 from bimac.models.vision import Pause, Sight, Vision, carry_on
 
 
@@ -36,6 +38,25 @@ class Scene:
     @cached_property
     def codes(self) -> list[str]:
         return read_codes(self.photo)
+
+    @cached_property
+    def reading(self) -> Reading:
+        return Reading(self.photo)
+
+    @property
+    def has_print(self) -> bool:
+        """Quick enough to ask at every press."""
+        return self.reading.has_print
+
+    @property
+    def print(self) -> Print:
+        """Whatever was not read while the button was down is read now."""
+        return self.reading.finish()
+
+    @property
+    def product_name(self) -> str:
+        """With the brand as it is printed. For a thing that is to be bought or looked up."""
+        return with_print(self.name, self.reading.headlines) if self.has_print else self.name
 
     @property
     def holds_secret(self) -> bool:

@@ -3,19 +3,21 @@ from urllib.parse import urlsplit
 
 from bimac.language import NOTHING, Text
 from bimac.media.codes import SECRET
-from bimac.skills.shared.printed import DETAILS
-from bimac.skills.shared.writing import writing_in
+from bimac.skills.shared.printed import DETAILS, from_print
+from bimac.skills.shared.quoting import IT_SAYS
+from bimac.skills.shared.writing import how_to_aim, read_out, writing_in
 from bimac.skills.signature import Choice
 from bimac.skills.skill import Args, Context, Outcome, Result, Skill, sentence
 
 MOST_CODES, LONGEST_CODE = 3, 200
 
-NO_WRITING = Text("I can't see any writing.", "我没看到文字。")
+NO_WRITING = Text(
+    "I can't see any writing. If it is small, come closer.", "我没看到文字。如果字很小，请靠近一点。"
+)
 UNCLEAR = Text(
     "There may be writing, but I can't make it out. Come closer, and hold it straight.",
     "上面好像有字，但我看不清。请靠近一点，拿正了再试。",
 )
-NOT_ALL = Text("That was not all of it.", "还有一些我没有读出来。")
 
 
 def in_words(codes: list[str]) -> Text:
@@ -42,16 +44,17 @@ def act(args: Args, context: Context) -> Result:
     codes = in_words(context.photo.codes)
     if codes.en and context.detail("reads") == "code":
         return Result(Outcome.DONE, codes)
-    text, whole = writing_in(context.photo)
-    if not text:
-        return (
-            Result(Outcome.DONE, codes)
-            if codes.en
-            else Result(Outcome.FAILED, NO_WRITING if text == "" else UNCLEAR)
-        )
-    reply = Text(f"It says, {sentence(text)}", f"上面写着，{sentence(text, '。')}")
-    secret = text if context.photo.holds_secret else ""  # A password is often printed beside its code.
-    return Result(Outcome.DONE, (reply if whole else reply + NOT_ALL) + codes, secret=secret, content=text)
+    # Asked for one part, it reads that. If it cannot find that part, the owner hears all there is.
+    if (part := from_print(context)) and part.outcome is Outcome.DONE:
+        return part
+    scene = context.photo
+    if text := writing_in(scene):
+        aim = how_to_aim(scene.print) if scene.print.lines else NOTHING
+        # A password is often printed beside its code.
+        return read_out(IT_SAYS, text, aim + codes, is_secret=scene.holds_secret)
+    if codes.en:
+        return Result(Outcome.DONE, codes)
+    return Result(Outcome.FAILED, UNCLEAR if scene.print.has_gaps and scene.has_print else NO_WRITING)
 
 
 SKILL = Skill(

@@ -1,5 +1,6 @@
-from bimac.language import Language, Text, language_of
+from bimac.language import STOPS, Language, Text, language_of
 from bimac.skills.shared.asking import ask_for_words
+from bimac.skills.shared.glossary import glossed
 from bimac.skills.shared.writing import writing_in
 from bimac.skills.signature import Choice, Glance, Said
 from bimac.skills.skill import Args, Context, Outcome, Response, Result, Skill, failed
@@ -15,7 +16,7 @@ def act(args: Args, context: Context) -> Response:
     text, is_seen = str(args["text"]).strip("\"'“”‘’"), "text" in context.seen
     if not text:
         return ask_for_words(Text("What shall I translate?", "要翻译什么？"), "text", context)
-    if is_seen and (writing := writing_in(context.photo)[0]) and context.lexicon.look_up(writing):
+    if is_seen and (writing := writing_in(context.photo).rstrip(STOPS)) and _meaning(writing, context):
         text, is_seen = writing, False
     other: Language = "zh" if language_of(text) == "en" else "en"
     wanted = INTO.get(str(into), other)
@@ -34,7 +35,7 @@ def act(args: Args, context: Context) -> Response:
         )
     elif wanted != other:
         return failed(f'"{text}" is already {name.en}.', f"“{text}”已经是{name.zh}了。")
-    elif found := context.lexicon.look_up(text):
+    elif found := _meaning(text, context):
         reply = Text(f'"{text}" in {name.en}: {found}', f"“{text}”的{name.zh}是：{found}")
     else:
         return failed(
@@ -42,6 +43,10 @@ def act(args: Args, context: Context) -> Response:
             f"“{text}”我翻译不了。我只有一本词典，只能查单词和短语。",
         )
     return Result(Outcome.DONE, reply.stopped(), content=found)
+
+
+def _meaning(text: str, context: Context) -> str:
+    return context.lexicon.look_up(text) or glossed(text, "zh" if language_of(text) == "en" else "en")
 
 
 SKILL = Skill(

@@ -1,7 +1,6 @@
 """The checks of `bimac doctor`. Each says what it found, or raises an error; `FIXES` has the remedy."""
 
 import shutil
-import subprocess
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -9,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import psutil
+from PIL import Image, ImageDraw
 
 from bimac.agent.home import Home
 from bimac.daemon.cues import CONFIRM_CUE
@@ -19,6 +19,7 @@ from bimac.hardware.light import Pattern
 from bimac.hardware.peripherals import Peripherals
 from bimac.media.legibility import is_blurred, is_dark
 from bimac.models.bundle import Bundle
+from bimac.models.reading import Reading
 from bimac.services.checks import CHECKS
 from bimac.services.network import ServiceError
 from bimac.settings import paths
@@ -28,13 +29,14 @@ from bimac.system.set_up import card_problems
 
 LISTEN_SECONDS = 1.0
 PRESS_SECONDS = 10
+SAMPLE = "Best before 2030"
 MIN_MEMORY_MB = 1700  # what a 2 GB board has left after its firmware
 
 FIXES = {
     "settings": "correct the line that is named",
     "skills": "correct or remove the file that is named",
     "bundle": "run `bimac bundle build`; on the image, install an update or flash the card again",
-    "reading": "install tesseract-ocr and tesseract-ocr-chi-sim",
+    "reading": "install bimac again; on the image, install an update or flash the card again",
     "button": "check its two wires, the `hardware` setting, and that this user is in the gpio group",
     "light": "check the `hardware` setting and the board's lines in config.txt",
     "camera": "with the power off, reseat the ribbon at both ends, or plug in a USB webcam; clean the lens",
@@ -92,14 +94,15 @@ class Doctor:
         return f"{bundle.folder} is whole{'' if 'zh' in bundle.manifest.voices else stand_in}"
 
     def _reading(self) -> str:
-        if not shutil.which("tesseract"):
-            raise SkippedError(f"to read pages and Chinese, {FIXES['reading']}")
-        languages = subprocess.run(
-            ["tesseract", "--list-langs"], capture_output=True, text=True
-        ).stdout.split()
-        if missing := {"eng", "chi_sim"} - {*languages}:
-            raise BimacError(f"Tesseract lacks {' and '.join(sorted(missing))}")
-        return "Tesseract has both languages"
+        card = Image.new("RGB", (480, 160), "white")
+        ImageDraw.Draw(card).text((40, 50), SAMPLE, "black", font_size=48)
+        try:
+            read = " ".join(Reading(card).finish().passages)
+        except Exception as error:  # onnxruntime's errors have no class in common.
+            raise BimacError(f"the networks that read print do not load: {error}") from error
+        if read != SAMPLE:
+            raise BimacError(f'it read "{SAMPLE}" as "{read}"')
+        return "it reads a drawn sample"
 
     def _button(self) -> str:
         button, pressed = self._free().button, threading.Event()

@@ -35,6 +35,19 @@ def page(text: str, rng: random.Random) -> Image.Image:
     return tilted.filter(ImageFilter.GaussianBlur(0.7))
 
 
+def label(
+    lines: Sequence[str], size: int = 30, frame: tuple[int, int] = SIZE, turn: float = 0
+) -> Image.Image:
+    """A tab starts a second column. `turn` is in degrees."""
+    paper, font = Image.new("RGB", frame, (222, 216, 204)), ImageFont.truetype(FONT, size, FACE)
+    for row, line in enumerate(lines):
+        for column, cell in enumerate(line.split("\t")):
+            corner = (70 + column * frame[0] * 0.47, 90 + row * size * 1.45)
+            ImageDraw.Draw(paper).text(corner, cell, (40, 40, 40), font)
+    turned = paper.rotate(turn, Image.Resampling.BICUBIC, expand=True, fillcolor=(120, 95, 70))
+    return turned.filter(ImageFilter.GaussianBlur(0.7))
+
+
 def signs(backgrounds: Sequence[Image.Image], rng: random.Random) -> Iterator[tuple[Image.Image, str]]:
     for text in SIGNS:
         ink, board = rng.choice(COLOURS)

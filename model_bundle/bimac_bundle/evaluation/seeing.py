@@ -16,7 +16,7 @@ from bimac.media.photo import read_photo
 from bimac.models.scene import see
 from bimac.models.vision import Vision
 from bimac.parsing.words import Words, singulars
-from bimac.skills.shared.conditions import SHOWS
+from bimac.skills.shared.presence import SHOWS
 from bimac.skills.shared.writing import writing_in
 from bimac_bundle.evaluation import drawn_text
 from bimac_bundle.evaluation.cases import read_cases
@@ -69,7 +69,7 @@ def reading(vision: Vision, photos: Labelled) -> dict[str, float]:
         samples[f"pages, {language}"] = [(drawn_text.page(text, rng), text) for text in prose]
 
     def score(photo: Image.Image, text: str) -> float:
-        wanted, read = Counter(_words(text)), Counter(_words(writing_in(see(vision, photo))[0] or ""))
+        wanted, read = Counter(_words(text)), Counter(_words(writing_in(see(vision, photo))))
         return 2 * (wanted & read).total() / (wanted.total() + read.total())
 
     return {kind: mean(score(*sample) for sample in each) for kind, each in samples.items()}
