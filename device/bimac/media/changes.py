@@ -9,7 +9,7 @@ from PIL import Image
 
 SIDE, FEATURES = 640, 1500
 FEWEST_MATCHES, MATCH_PIXELS = 15, 3
-SLACK = 9  # pixels. What is near the camera shifts against what is far, so nothing lines up exactly.
+SLACK, SMOOTH = 9, 16  # pixels: how far off an edge may still be, and over how many the flow is smoothed
 DIFFERENT_LEVEL, LEAST_SHARE = 14, 0.003  # of 255 in any of Lab's channels, and of the picture
 LEAST_OVERLAP, MOST_CHANGED = 0.4, 0.5
 MARGIN = 0.2
@@ -39,7 +39,9 @@ def largest_change(before: Image.Image, after: Image.Image) -> Change | None:
     if is_shared.mean() < LEAST_OVERLAP:
         raise OtherViewError
     old = np.asarray(cv2.warpPerspective(old, shift, (width, height), borderMode=cv2.BORDER_REPLICATE))
-    differs = (_difference(_lit_like(old, new, is_shared), new) > DIFFERENT_LEVEL) & is_shared
+    old, new = _lit_alike(old, new, is_shared)
+    old = _without_parallax(old, new)
+    differs = (_difference(old, new) > DIFFERENT_LEVEL) & is_shared
     if differs.sum() > MOST_CHANGED * is_shared.sum():
         raise OtherViewError
     solid = cv2.morphologyEx(differs.astype(np.uint8), cv2.MORPH_OPEN, _square(3))
@@ -78,10 +80,24 @@ def _alignment(old: Pixels, new: Pixels) -> NDArray[np.float64]:
     raise OtherViewError
 
 
-def _lit_like(old: Pixels, new: Pixels, is_shared: NDArray[np.bool]) -> Pixels:
-    """The camera sets its exposure and white balance anew for each photo."""
+def _lit_alike(old: Pixels, new: Pixels, is_shared: NDArray[np.bool]) -> tuple[Pixels, Pixels]:
+    """The camera sets its exposure and white balance anew for each photo. What one burnt out, both lose."""
     gains = np.median((new[is_shared] + 4.0) / (old[is_shared] + 4.0), axis=0)
-    return np.asarray(np.clip((old + 4.0) * gains - 4, 0, 255), np.uint8)
+    brightest = np.minimum(np.percentile(old, 99.9) * gains, np.percentile(new, 99.9))
+    one, other = (np.clip(each, 0, brightest).astype(np.uint8) for each in ((old + 4.0) * gains - 4, new))
+    return one, other
+
+
+def _without_parallax(old: Pixels, new: Pixels) -> Pixels:
+    """What is near shifts against what is far. The flow is smoothed, so that it cannot hide a change."""
+    finder = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
+    flow = finder.calc(*(cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in (new, old)), None)  # type: ignore[call-overload]
+    places = np.indices(new.shape[:2], np.float32)[::-1].transpose(1, 2, 0) + cv2.GaussianBlur(
+        flow, (0, 0), SMOOTH
+    )
+    return np.asarray(
+        cv2.remap(old, places[..., 0], places[..., 1], cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+    )
 
 
 def _difference(old: Pixels, new: Pixels) -> Pixels:

@@ -44,6 +44,8 @@ PRACTICE = {name: 2 + min(len(skill.slots), 3) for name, skill in TRAINED.items(
         "calculate": 4,
     },
 }
+LABELLED = ("product", "grocery", "waste", "scene")
+PRINT_ODDS = {"text": 1.0, "product": 0.4, "grocery": 0.5, "waste": 0.4}
 ROUTED_AS = {"set_output": "home_control"}
 CALLED_OFF = [name for name, skill in TRAINED.items() if skill.confirms]
 
@@ -144,7 +146,15 @@ class Examples:
             kind = rng.choice(phrase.only or phrase.usually)
         else:
             kind = NO_PHOTO if rng.random() < 0.15 else rng.choice(sorted(self.glimpses.keys() - {NO_PHOTO}))
-        return rng.choice(self.glimpses[kind])
+        glimpse = rng.choice(self.glimpses[kind])
+        has_print = (
+            rng.random() < PRINT_ODDS.get(kind, 0.15) if phrase.has_print is None else phrase.has_print
+        )
+        if (
+            phrase.only == ("text",) and rng.random() < 0.6
+        ):  # A label is mostly on something, which the glance then names.
+            glimpse = rng.choice(self.glimpses[rng.choice(LABELLED)])
+        return replace(glimpse, sight=glimpse.sight and replace(glimpse.sight, has_print=has_print))
 
 
 def _stray_words(phrases: Iterable[Phrase], language: Language) -> list[str]:

@@ -35,6 +35,7 @@ class Group:
     weight: float = 1
     usually: list[str] = field(default_factory=list)
     only: list[str] = field(default_factory=list)
+    has_print: bool | None = None
     set: dict[str, str] = field(default_factory=dict)
     fills: str = ""
     """The skill whose arguments are marked too, if that is another."""
@@ -187,5 +188,6 @@ def _read(marked: str, group: Group, template: str) -> Phrase:
         fills=group.fills,
         usually=tuple(group.usually),
         only=tuple(group.only),
+        has_print=group.has_print,
         pattern=template,
     )

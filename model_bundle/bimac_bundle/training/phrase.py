@@ -22,6 +22,8 @@ class Phrase:
     usually: tuple[str, ...] = ()
     only: tuple[str, ...] = ()
     """Kinds of photo."""
+    has_print: bool | None = None
+    """Whether there must be print in view, or none."""
     is_part: bool = False
     """It is one step of several."""
     pattern: str = ""

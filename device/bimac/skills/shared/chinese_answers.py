@@ -1,4 +1,4 @@
-"""Answers from the photo in Chinese. The model reads only English, so each part goes through the dictionary."""
+"""Answers from the photo in Chinese. The model reads only English, so each part is looked up."""
 
 import re
 from dataclasses import dataclass, replace

@@ -33,7 +33,7 @@ PARTS = (
 
 @dataclass(frozen=True)
 class Inquiry:
-    """An English question goes to the model as it was said, so only `asks`, `thing` and `state` are picked."""
+    """An English question goes to the model whole, so it has only `asks`, `thing` and `state`."""
 
     asks: str
     thing: str

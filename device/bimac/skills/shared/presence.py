@@ -18,7 +18,8 @@ def verdict(vision: "Vision", image: "Floats", question: str) -> bool | None:
 
 
 def is_in_view(vision: "Vision", image: "Floats", thing: str) -> bool:
-    return bool(verdict(vision, image, f"{SHOWS} {one_or_some(thing)}?"))
+    """The model denies what is absent firmly, so a thing that it is torn about is most likely there."""
+    return verdict(vision, image, f"{SHOWS} {one_or_some(thing)}?") is not False
 
 
 def one_or_some(thing: str) -> str:
