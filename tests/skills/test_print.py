@@ -19,7 +19,7 @@ from bimac.skills.shared import allergens
 from bimac.skills.shared.fields import guidance
 from bimac.skills.shared.glossary import glossed
 from bimac.skills.shared.printed import PRINTED, from_print
-from bimac.skills.shared.writing import in_parts
+from bimac.skills.shared.writing import in_parts, with_lettering
 from bimac.step import Arg, Outcome, Step
 from bimac.store import clock
 from bimac_bundle.evaluation import drawn_text
@@ -150,6 +150,14 @@ def answer(engine, monkeypatch):
         (RECEIPT, "hours", "tomorrow", "en", "It says, Sunday closed."),
         (RECEIPT, "address", "", "en", "It says, 12 Mill Street, Leeds."),
         (RECEIPT, "brand", "", "en", "At the top it says, CORNER CAFE."),
+        (
+            "【成份】菊花、连翘。辅料为蔗糖。",
+            "ingredients",
+            "",
+            "zh",
+            "上面写着，【成份】菊花、连翘。辅料为蔗糖。",
+        ),
+        ("【成份】菊花、连翘。", "allergen", "nuts", "en", "I didn't see nuts"),
         ("", "dose", "", "en", "I can't see any print that I can read."),
     ],
 )
@@ -180,6 +188,7 @@ def test_what_is_not_for_the_print_is_left_to_the_vision_model(answer):
         ("雞蛋", "鸡蛋", ["egg"]),
         ("nutmeg, coconut, butternut squash, water chestnuts. Nutrition", "nuts", []),
         ("cocoa butter, coconut milk, batter, 乳化剂", "milk", []),
+        ("mustard", "egg", []),
         ("eggplant, 蛋白质", "egg", []),
         ("buckwheat flour. Gluten-free", "gluten", []),
         ("Contains no nuts or peanuts. 不含花生", "nuts", []),
@@ -226,6 +235,19 @@ def test_doubtful_print_comes_with_advice_on_aiming(answer):
 )
 def test_a_line_is_translated_whole_or_not_at_all(line, into, meaning):
     assert glossed(line, into) == meaning
+
+
+@pytest.mark.parametrize(
+    ("passages", "lettering", "read"),
+    [
+        (["DEEP WATER", "DIVNG", "Bay 4"], "Deep water no diving", ["Deep water no diving", "Bay 4"]),
+        (["NO DIVING"], "Diving", ["NO DIVING"]),
+        (["Gate 22"], "Gate 23", ["Gate 22"]),
+        (["EXIT"], "Welcome to the next city", ["EXIT"]),
+    ],
+)
+def test_the_vision_model_may_mend_lettering_but_not_replace_it(passages, lettering, read):
+    assert with_lettering(passages, lettering) == read
 
 
 @settings(max_examples=30)

@@ -86,7 +86,7 @@ def around(runs: Runs) -> Strip:
     best = int((lengths * heights).argmin())
     middle = complex(*((each[best].min() + each[best].max()) / 2 for each in (along, down)))
     middle *= complex(np.exp(1j * ANGLES[best]))
-    box = Strip(middle.real, middle.imag, *(float(each[best]) for each in (lengths, heights, ANGLES)))
+    box = Strip(middle.real, middle.imag, float(lengths[best]), float(heights[best]), float(ANGLES[best]))
     box = box.turned(box.height > box.length)
     return _bent(box, runs) if box.length >= BENDABLE * box.height else box
 

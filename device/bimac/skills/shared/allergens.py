@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from bimac.language import NOTHING, Text
+from bimac.language import NOTHING, Text, language_of
 from bimac.parsing.words import Span, fold
 from bimac.skills.shared.lookup import load_guidance
 from bimac.skills.shared.terms import called, entries_for, listed, names_of, places, slips
@@ -89,7 +89,7 @@ def near_to(families: Sequence[Family]) -> list[Family]:
 def is_in_a_known_language(ingredients: str) -> bool:
     """Nuts in a French or a Japanese list would go unseen."""
     folded = fold(ingredients)
-    is_known = any(any(places(word, folded)) for word in guidance().everyday)
+    is_known = language_of(folded) == "zh" or any(any(places(word, folded)) for word in guidance().everyday)
     return not KANA.search(folded) and (is_known or bool(mentions(every_allergen(), [ingredients])))
 
 
@@ -126,6 +126,13 @@ def summary(found: Sequence[Mention]) -> Text:
     return said
 
 
+@cache
+def _real_words() -> set[str]:
+    """Mustard is no misreading of custard."""
+    entries = (entry for family in guidance().families.values() for entry in family.names + family.members)
+    return {*guidance().no_slips, *(name for entry in entries for name in names_of(entry))}
+
+
 def _is_trace(before: str, after: str, sentence_before: str) -> bool:
     if re.search(r"may be present", after):
         return True
@@ -140,7 +147,7 @@ def _places(family: Family, folded: str) -> Iterator[tuple[Span, str]]:
     for entry in family.names + family.members:
         for name in names_of(entry):
             exact += [(place, entry) for place in places(name, folded)]
-            near += [(place, entry) for place in slips(name, folded, guidance().no_slips)]
+            near += [(place, entry) for place in slips(name, folded, _real_words())]
     unlike = [
         place for phrase in family.unlike for form in (phrase, f"{phrase}s") for place in places(form, folded)
     ]

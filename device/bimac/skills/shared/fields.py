@@ -13,6 +13,7 @@ from bimac.skills.shared.lookup import load_guidance
 
 NEVER = "(?!)"
 LINES_BELOW = 2
+SECOND_LIST = "^(?:(?:inactive|other) ingredients|also contains|辅料)"
 HEADING = re.compile(r"[【\[]|[^,，、:：(（]{2,25}[:：]")
 
 
@@ -95,11 +96,14 @@ def ingredients_in(passages: Sequence[str]) -> str:
             for below in lines[index + 1 :]:
                 is_begun = any(map(str.isalpha, " ".join(found)[label.end() - label.start() :]))
                 is_more = re.search("[,，、]", below) or found[-1].endswith(tuple(",，、"))
-                if found[-1].endswith(tuple(STOPS)) or HEADING.match(below) or (is_begun and not is_more):
+                has_ended = (
+                    found[-1].endswith(tuple(STOPS)) or HEADING.match(below) or (is_begun and not is_more)
+                )
+                if has_ended and not search(SECOND_LIST, below):
                     break
                 found.append(below)
             if any(map(str.isalpha, re.sub(wanted.labels[0], "", fold(" ".join(found))).removeprefix("表"))):
-                return " ".join(found)
+                return " ".join(found).replace("。 ", "。")
     return ""
 
 

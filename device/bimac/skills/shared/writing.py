@@ -1,8 +1,9 @@
 """Reading print out: in parts if it is long, and with advice on aiming if some of it was missed."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 from bimac.language import HAN, NOTHING, STOPS, Text, language_of, sentence, sentences
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from bimac.models.scene import Scene
 
 WRITING = Question("What does the text in this image say?", lead='The text says "')
-MAX_TOKENS, LONGEST_SIGN, BORNE_OUT = 40, 8, 0.8
+MAX_TOKENS, LONGEST_SIGN, BORNE_OUT = 40, 12, 0.4
 # In words. A part takes about a minute to say. A table has no good place to stop, so it may be longer.
 PART, ALL_AT_ONCE, WHOLE_TABLE = 120, 170, 500
 WORD = re.compile(rf"[{HAN}]{{1,2}}|[^\s{HAN}]*[^\W{HAN}][^\s{HAN}]*")
@@ -66,25 +67,36 @@ def running(passages: Iterable[str]) -> str:
 
 def writing_in(scene: "Scene") -> str:
     """The print. The vision model tries a few words too, since it is better at curved and fancy letters."""
-    text = running(scene.print.passages)
-    if len(WORD.findall(text)) > LONGEST_SIGN or re.search(f"[{HAN}]", text) or scene.print.is_small:
+    text = running(passages := scene.print.passages)
+    if (
+        scene.print.is_small
+        or len(WORD.findall(text)) > LONGEST_SIGN
+        or (text and not re.search("[A-Za-z]", text))
+    ):
         return text
     if not text:  # Asked to read a photo without writing, the model would make some up.
         any_text, _ = scene.ask("Is there any text in this image? Answer yes or no.", 2)
         if not any_text.lower().startswith("yes"):
             return ""
     lettering, is_whole = scene.vision.quote(scene.sight, WRITING, MAX_TOKENS)
-    return lettering if is_whole and _bears_out(text, lettering) else text
+    if not is_whole or re.search(f"[{HAN}\ufffd]", lettering):  # It makes up all of its Chinese.
+        return text
+    return running(with_lettering(passages, lettering)) if text else lettering
 
 
-def _bears_out(text: str, lettering: str) -> bool:
-    """The model makes up all of its Chinese, and may make up figures, or leave words out."""
-    if re.search(f"[{HAN}\ufffd]", lettering):
-        return False
-    read, seen = (re.sub(r"\W", "", each.lower()) for each in (text, lettering))
-    shared = (Counter(read) & Counter(seen)).total()
-    same_figures = re.sub(r"\D", "", read) == re.sub(r"\D", "", seen)
-    return not read or (same_figures and shared >= BORNE_OUT * len(read) and len(seen) <= 3 * len(read))
+def with_lettering(passages: Sequence[str], lettering: str) -> list[str]:
+    """In place of the lines that it reads better. It may not change a figure, or leave a word out."""
+    seen, fits = re.sub(r"\W", "", lettering.lower()), []
+    for start, end in combinations(range(len(passages) + 1), 2):
+        read = re.sub(r"\W", "", "".join(passages[start:end]).lower())
+        shared = sum(block.size for block in SequenceMatcher(None, read, seen).get_matching_blocks())
+        same_figures = re.sub(r"\D", "", read) == re.sub(r"\D", "", seen)
+        if same_figures and read.isascii() and len(read) - shared <= 1 and shared >= BORNE_OUT * len(seen):
+            fits.append((shared, start, end))
+    if not fits:
+        return list(passages)
+    _, start, end = max(fits)
+    return [*passages[:start], lettering, *passages[end:]]
 
 
 def in_parts(text: str) -> tuple[str, str]:
