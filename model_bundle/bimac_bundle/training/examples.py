@@ -11,6 +11,7 @@ from bimac.agent.deciding.constraints import IMPLIED, PLANS, REFERENT, SEEN, UNS
 from bimac.language import LANGUAGES, Language, language_of
 from bimac.parsing.recipients import email_addresses, phone_numbers
 from bimac.parsing.words import Span, Words, fold
+from bimac.skills.shared.inquiry import PARTS
 from bimac.skills.signature import Argument, Choice
 from bimac_bundle.training.compounds import STEPS, Compounds
 from bimac_bundle.training.glances import NO_PHOTO, Glimpse
@@ -31,7 +32,8 @@ LONGEST_SPOKEN = {"en": 16, "zh": 20}  # words
 LONGEST_REQUEST = 56  # words; a longer one would pad its whole batch
 # A skill with more to fill in needs more practice, and so does one that few real requests have.
 PRACTICE = {name: 2 + min(len(skill.slots), 3) for name, skill in TRAINED.items()} | {
-    **{"send_text_message": 11, "send_email": 7, "correct": 9, "none": 9, "google_search": 7, "answer": 8},
+    **{"send_text_message": 11, "send_email": 7, "correct": 9, "none": 9, "google_search": 7, "answer": 24},
+    **{"emergency": 9, "animal_care": 8, "interior_design": 5, "help": 3},
     **{
         "amazon_purchase": 5,
         "instacart_shopping": 6,
@@ -42,10 +44,12 @@ PRACTICE = {name: 2 + min(len(skill.slots), 3) for name, skill in TRAINED.items(
         "set_output": 5,
         "cancel_timer": 6,
         "change_timer": 6,
-        "smart_recycle": 5,
+        "smart_recycle": 6,
         "calculate": 4,
     },
 }
+LABELLED = ("product", "grocery", "waste", "scene")
+PRINT_ODDS = {"text": 1.0, "product": 0.4, "grocery": 0.5, "waste": 0.4}
 ROUTED_AS = {"set_output": "home_control"}
 CALLED_OFF = [name for name, skill in TRAINED.items() if skill.confirms]
 
@@ -163,7 +167,15 @@ class Examples:
             kind = rng.choice(phrase.only or phrase.usually)
         else:
             kind = NO_PHOTO if rng.random() < 0.15 else rng.choice(sorted(self.glimpses.keys() - {NO_PHOTO}))
-        return rng.choice(self.glimpses[kind])
+        glimpse = rng.choice(self.glimpses[kind])
+        has_print = (
+            rng.random() < PRINT_ODDS.get(kind, 0.15) if phrase.has_print is None else phrase.has_print
+        )
+        if (
+            phrase.only == ("text",) and rng.random() < 0.6
+        ):  # A label is mostly on something, which the glance then names.
+            glimpse = rng.choice(self.glimpses[rng.choice(LABELLED)])
+        return replace(glimpse, sight=glimpse.sight and replace(glimpse.sight, has_print=has_print))
 
 
 def _stray_words(phrases: Iterable[Phrase], language: Language) -> list[str]:
@@ -179,6 +191,8 @@ def _right_option(
     argument: Argument | None, slot: Slot, phrase: Phrase, glimpse: Glimpse
 ) -> str | Span | None:
     """A span is of characters. None if it is not known."""
+    if argument in PARTS and "asks" not in phrase.choices:
+        return None  # Only some questions are taken apart.
     if mark := phrase.marks.get(slot.name):
         if mark.start < mark.end:
             return mark
