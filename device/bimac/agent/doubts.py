@@ -20,6 +20,10 @@ def declines(said: Step) -> bool:
     return said.detail("topic") == "no"
 
 
+def is_an_answer(said: Step) -> bool:
+    return declines(said) or said.detail("topic") in PLACES
+
+
 def ask_which(step: Step, skills: Mapping[str, Skill]) -> Missing:
     """Between skills for the same words, or between readings of a correction. `chosen` reads the answer."""
     opening, labels = _options(step, skills)

@@ -14,6 +14,7 @@ from bimac.agent.home import Home
 from bimac.agent.look_again import Camera
 from bimac.agent.passing import with_result
 from bimac.agent.proposing import Proposer
+from bimac.agent.teaching import Teaching
 from bimac.errors import StoreError
 from bimac.hardware.outputs import Outputs
 from bimac.models.engine import Engine
@@ -35,6 +36,10 @@ class Interpreter:
     def planner(self) -> Planner:
         return Planner(Decider(self.engine))
 
+    @cached_property
+    def teaching(self) -> Teaching:
+        return Teaching(self.home.store.lessons)
+
     @property
     def skills(self) -> Mapping[str, Skill]:
         return self.planner.decider.skills
@@ -44,7 +49,8 @@ class Interpreter:
         self.planner.decider.teach(self.home.skills.current().with_built_in)
 
     def plan(self, exchange: Exchange, words: str) -> list[Step]:
-        steps = [self._claimed(exchange, step) for step in self.planner.plan(words, exchange.sight)]
+        planned = self.teaching.plan(self.planner, words, exchange.sight)
+        steps = [self._claimed(exchange, step) for step in planned]
         return [with_result(steps, index, self.skills, exchange.language) for index in range(len(steps))]
 
     def needs_no_photo(self, exchange: Exchange, words: str) -> bool:
@@ -60,7 +66,7 @@ class Interpreter:
         steps = (
             []
             if saved.skill and not saved.edited_from
-            else list(self.planner.plan(saved.words, exchange.sight))
+            else list(self.teaching.plan(self.planner, saved.words, exchange.sight))
         )
         if saved.skill:
             step = self.planner.decider.decide(saved.edited_from or saved.words, exchange.sight, skill)

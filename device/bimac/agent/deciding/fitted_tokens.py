@@ -7,13 +7,13 @@ from fnmatch import fnmatch
 import numpy as np
 
 from bimac.agent.deciding.constraints import UNSAID, Slot
+from bimac.agent.deciding.space import Space, unit
 from bimac.models.runtime import Floats
 from bimac.models.sentences import SentenceEncoder
 from bimac.parsing.words import Span, Words
 from bimac.skills.signature import PLACEHOLDER, Number, Recipient, Said
 from bimac.skills.skill import Skill
 
-SHRINKAGE = 2.0
 LEAST_LIKENESS, LEAST_FOR_A_FRAME = 0.3, 0.5
 LEAST_OVER_A_MESSAGE = 0.65  # A message can be about anything, an owner's skill included.
 NEAREST_RIVALS = 3
@@ -30,17 +30,12 @@ class FittedTokens:
         self, skills: Sequence[Skill], sentences: SentenceEncoder, trained: Mapping[str, Floats]
     ) -> None:
         self._skills = skills
-        rivals = trained["rivals"]
-        self._centre = rivals.mean(axis=0)
-        variances, axes = np.linalg.eigh(np.cov(rivals.T))
-        self._whitening = (axes / np.sqrt(variances + SHRINKAGE * variances.mean())).astype(np.float32)
-        self._rivals = self._whitened(rivals)
-
-        self._sentences = sentences
+        space = Space(sentences, trained["rivals"])
+        self._place, self._rivals = space.place, space.whitened(trained["rivals"])
         self._rows, self._frames = [], {}
         for skill in skills:
             phrases = [Words.of(" ".join(PLACEHOLDER.sub(" ", text).split())) for text in skill.examples]
-            self._rows.append(_unit(np.mean([self._place(words) for words in phrases], axis=0)))
+            self._rows.append(unit(np.mean([self._place(words) for words in phrases], axis=0)))
             if any(map(PLACEHOLDER.search, skill.examples)):
                 self._frames[skill.name] = {word for words in phrases for word in words}
         self._input, self._option, self._query = (
@@ -102,12 +97,6 @@ class FittedTokens:
         named = [0 if option == UNSAID else NEVER for option in slot.named]
         return np.hstack([named, running[slot.spans[:, 1]] - running[slot.spans[:, 0]]], dtype=np.float32)
 
-    def _place(self, words: Words) -> Floats:
-        return self._whitened(self._sentences.encode(words).embedding)
-
-    def _whitened(self, embeddings: Floats) -> Floats:
-        return _unit((embeddings - self._centre) @ self._whitening)
-
 
 def _without_value(words: Words, frame: set[str]) -> Words:
     """Free text would drown the rest, so the longest run of words outside the examples' frame is left out."""
@@ -117,7 +106,3 @@ def _without_value(words: Words, frame: set[str]) -> Words:
         return words
     start, end = words.extent(Span(*longest.span()))
     return Words.of(" ".join((words.text[:start] + words.text[end:]).split()))
-
-
-def _unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32)
