@@ -15,10 +15,19 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from bimac.errors import SettingsError
+from bimac.media.files import decode_text
 from bimac.settings import paths
 from bimac.settings.keys import KEYS, SECTIONS
+from bimac.settings.mending import Fault, mend
 from bimac.settings.outputs import Name, Output
 from bimac.settings.schema import Settings
+
+
+class BadValueError(SettingsError):
+    def __init__(self, message: str, path: str, is_missing: bool) -> None:
+        super().__init__(message)
+        self.path, self.is_missing = path, is_missing
+        """Of the key at fault, and whether that is only because another needs it."""
 
 
 class SettingsFile:
@@ -42,10 +51,28 @@ class SettingsFile:
         except SettingsError:
             return self._last_good[1] if self._last_good else msgspec.convert(_from_card(), Settings)
 
-    def change(self, values: Mapping[str, Any]) -> None:
+    def readable(self) -> Settings:
+        """What the file says, leaving out any faulty lines."""
+        try:
+            return self.load()
+        except SettingsError:
+            return self._checked(self._mended()[0])
+
+    def readable_values(self) -> dict[str, Any]:
+        """The same as they are written, without any defaults."""
+        try:
+            return self._mended()[0].unwrap()
+        except SettingsError:
+            return {}
+
+    def faults(self) -> list[Fault]:
+        """There may be none in a file that does not load, if only its encoding is wrong."""
+        return self._mended()[1]
+
+    def change(self, values: Mapping[str, Any], mends: bool = False) -> None:
         """Set keys by their dotted paths, or remove those given None. The owner's comments stay."""
         with self._writing:
-            document = self._parsed(self._read())
+            document = self._mended()[0] if mends else self._parsed(self._read())
             for path, value in values.items():
                 section, _, name = path.rpartition(".")
                 if value is not None:
@@ -60,12 +87,24 @@ class SettingsFile:
                 os.fsync(file.fileno())
             Path(file.name).replace(self.path)
 
-    def _read(self) -> str:
+    def _mended(self) -> tuple[tomlkit.TOMLDocument, list[Fault]]:
+        def is_valid(text: str) -> bool:
+            try:
+                self._checked(self._parsed(text))
+            except SettingsError:
+                return False
+            return True
+
+        return mend(self._read(in_any_encoding=True), is_valid)
+
+    def _read(self, in_any_encoding: bool = False) -> str:
         try:
             return self.path.read_text("utf-8-sig")
         except FileNotFoundError:
             return ""
         except UnicodeDecodeError as error:
+            if in_any_encoding:
+                return decode_text(self.path.read_bytes()) or self.path.read_text("utf-8-sig", "replace")
             raise SettingsError(f"{self.path} is not UTF-8 text; save it as UTF-8") from error
         except OSError as error:
             raise SettingsError(f"cannot read {self.path}: {error.strerror}") from error
@@ -81,7 +120,10 @@ class SettingsFile:
             _check_outputs(values := _from_card() | document.unwrap())
             return msgspec.convert(values, Settings)
         except msgspec.ValidationError as error:
-            raise SettingsError(f"{self.path}: {_with_fix(str(error))}") from None
+            problem, _, place = str(error).partition(" - at `$.")
+            path, needed = re.split(r"[\[`]", place)[0], re.match(r"needs `(\w+)`", problem)
+            message = f"{self.path}: {_with_fix(problem, path)}"
+            raise BadValueError(message, f"{path}.{needed[1]}" if needed else path, bool(needed)) from None
 
 
 def _from_card() -> dict[str, Any]:
@@ -106,11 +148,9 @@ def _check_outputs(values: Mapping[str, Any]) -> None:
             raise msgspec.ValidationError(f"[outputs.{name}] {problem}") from None
 
 
-def _with_fix(complaint: str) -> str:
-    problem, _, place = complaint.partition(" - at `$.")
-    if not place and "output" in problem and not problem.startswith("Object"):
+def _with_fix(problem: str, path: str) -> str:
+    if not path and "output" in problem and not problem.startswith("Object"):
         return problem
-    path = re.split(r"[\[`]", place)[0]
     if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", problem, re.DOTALL):
         path = f"{path}.{unknown[1]}".lstrip(".")
         # A top-level key that is written below a [section] lands inside that section.

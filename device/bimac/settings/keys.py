@@ -18,8 +18,12 @@ class Key:
     name: str
     kind: inspect.Type
     must_be: str
-    secret: bool
-    options: tuple[Any, ...]
+    secret: bool = False
+    options: tuple[Any, ...] = ()
+    title: str = ""
+    """Of its type."""
+    is_hidden: bool = False
+    """The page never shows it."""
 
     @property
     def path(self) -> str:
@@ -32,6 +36,11 @@ class Key:
     @property
     def is_number(self) -> bool:
         return isinstance(self.kind, inspect.IntType)
+
+    @property
+    def is_destination(self) -> bool:
+        """It says where its section's secrets are sent."""
+        return self.name in ("host", "url", "tavily_url")
 
     def value_in(self, settings: Settings) -> Any:
         return reduce(getattr, self.path.split("."), settings)
@@ -46,14 +55,22 @@ def _keys(struct: inspect.Type, section: str = "") -> Iterator[Key]:
         elif isinstance(kind, inspect.DictType):
             continue  # The outputs have names of the owner's, and stay in the file.
         elif isinstance(kind, inspect.Metadata):
-            must_be = (kind.extra_json_schema or {})["description"]
-            yield Key(section, field.name, kind.type, must_be, secret=bool(kind.extra), options=())
+            about, extra = kind.extra_json_schema or {}, kind.extra or {}
+            yield Key(
+                section,
+                field.name,
+                kind.type,
+                about["description"],
+                secret="secret" in extra,
+                title=about.get("title", ""),
+                is_hidden="secret" in extra and "shown" not in extra,
+            )
         else:
             choice = kind.item_type if isinstance(kind, inspect.VarTupleType) else kind
             assert isinstance(choice, inspect.LiteralType)
             listed = ", ".join(map(json.dumps, choice.values))
             must_be = f"one of {listed}" if choice is kind else f"a list of some of {listed}"
-            yield Key(section, field.name, kind, must_be, secret=False, options=choice.values)
+            yield Key(section, field.name, kind, must_be, options=choice.values)
 
 
 KEYS = {key.path: key for key in _keys(inspect.type_info(Settings))}

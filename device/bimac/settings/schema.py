@@ -1,4 +1,4 @@
-"""Every setting. A type's description finishes the sentence "it must be ..." in an error."""
+"""Every setting. A type's description finishes "it must be ..." in an error; the page goes by its title."""
 
 from typing import Annotated, Literal
 
@@ -10,24 +10,41 @@ from bimac.settings.outputs import Name, Output
 _ADDRESS = r"https?://[\w.{}\[\]:-]+"
 
 Pin = Annotated[int, Meta(ge=0, le=27, description="a BCM pin number up to 27, without quotes")]
-Port = Annotated[int, Meta(ge=1, le=65535, description="a port number, without quotes")]
-Line = Annotated[str, Meta(pattern=r"\A[^\x00-\x1f]{0,200}\Z", description="one line of text in quotes")]
-Secret = Annotated[
-    str, Meta(pattern=r"\A[ -~]{0,500}\Z", description="ASCII text in quotes", extra={"secret": True})
+Port = Annotated[int, Meta(ge=1, le=65535, title="port", description="a port number, without quotes")]
+Line = Annotated[
+    str, Meta(pattern=r"\A[^\x00-\x1f]{0,200}\Z", title="line", description="one line of text in quotes")
 ]
-Host = Annotated[str, Meta(pattern=r"\A[\w.:-]*\Z", description="a bare host name, like smtp.example.com")]
+Secret = Annotated[
+    str,
+    Meta(
+        pattern=r"\A[ -~]{0,500}\Z",
+        title="secret",
+        description="ASCII text in quotes",
+        extra={"secret": True},
+    ),
+]
+Host = Annotated[
+    str, Meta(pattern=r"\A[\w.:-]*\Z", title="host", description="a bare host name, like smtp.example.com")
+]
 Url = Annotated[
     str,
     Meta(
         pattern=rf"\A({_ADDRESS}(/[\w./{{}}-]*)?)?\Z",
+        title="url",
         description="an address that starts with http:// or https://",
     ),
 ]
 LinkTemplate = Annotated[
     str,
-    Meta(pattern=r"\A(https?://[\w.:-]+/\S*\{query\}\S*)?\Z", description="a web address with {query} in it"),
+    Meta(
+        pattern=r"\A(https?://[\w.:-]+/\S*\{query\}\S*)?\Z",
+        title="link",
+        description="a web address with {query} in it",
+    ),
 ]
-Email = Annotated[str, Meta(pattern=r"\A([!-?A-~]+@[\w.-]+)?\Z", description="an email address")]
+Email = Annotated[
+    str, Meta(pattern=r"\A([!-?A-~]+@[\w.-]+)?\Z", title="email", description="an email address")
+]
 Region = Literal["", "us", "uk", "cn"]
 Hardware = Literal["auto", "usb", "respeaker-v1", "respeaker-v2", "whisplay", "aiy-voice-hat", "laptop"]
 DeviceKind = Literal["light", "fan", "plug", "climate", "blind", "vacuum", "television", "door"]
@@ -68,7 +85,8 @@ class SmsGateway(Section, frozen=True):
 
 class Twilio(Section, frozen=True):
     account: Annotated[
-        str, Meta(pattern=r"\A(AC\w+)?\Z", description="an account SID, which starts with AC")
+        str,
+        Meta(pattern=r"\A(AC\w+)?\Z", title="account", description="an account SID, which starts with AC"),
     ] = ""
     token: Secret = ""
     sender: Line = ""
@@ -115,8 +133,9 @@ class Push(Section, frozen=True):
         str,
         Meta(
             pattern=r"\A([-_A-Za-z0-9]{16,64})?\Z",
+            title="topic",
             description="16 to 64 random letters and digits, since anyone who guesses it can read it",
-            extra={"secret": True},
+            extra={"secret": True, "shown": True},  # The owner needs it in order to subscribe.
         ),
     ] = ""
     token: Secret = ""
@@ -138,7 +157,9 @@ class Settings(Section, frozen=True):
     log_level: Literal["info", "debug"] = "info"
     page_host: Host = "0.0.0.0"
     page_port: Port = 8484
-    watch_minutes: Annotated[int, Meta(ge=1, le=720, description="from 1 to 720, without quotes")] = 30
+    watch_minutes: Annotated[
+        int, Meta(ge=1, le=720, title="minutes", description="from 1 to 720, without quotes")
+    ] = 30
     defaults: Defaults = Defaults()
     email: Smtp = Smtp()
     sms_gateway: SmsGateway = SmsGateway()
