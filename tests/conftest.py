@@ -1,6 +1,5 @@
 import json
 import os
-import re
 from types import SimpleNamespace
 
 import gpiozero
@@ -22,8 +21,8 @@ from bimac.hardware import vitals
 from bimac.models.bundle import Bundle
 from bimac.models.engine import Engine
 from bimac.models.scene import Scene
-from bimac.page import create_app
 from bimac.settings import paths
+from phones import paired
 from scripted import Device
 from servers import Gateway, MailServer, WebServer
 from sound_card import SoundCard
@@ -108,12 +107,7 @@ def gateway(home, web):
 
 @pytest.fixture
 def phone(home):
-    """A paired phone's browser."""
-    client = create_app(home).test_client()
-    client.post("/pair", data={"code": home.store.phones.new_code()})
-    client.csrf = re.search(r'name="csrf" value="(\w+)"', client.get("/settings").text)[1]
-    client.submit = lambda path, **fields: client.post(path, data={"csrf": client.csrf, **fields})
-    return client
+    return paired(home)
 
 
 @pytest.fixture

@@ -118,14 +118,16 @@ def test_the_page_and_the_outbox_come_up_once_they_can(assistant, home, monkeypa
     settings, port = home.settings.path.read_text(), home.settings.load().page_port
     with ExitStack() as other:
         if obstacle == "settings":
-            home.settings.path.write_text("broken")
+            home.settings.path.write_text(f"broken\n{settings}")
             other.callback(home.settings.path.write_text, settings)
         else:
             other.enter_context(Home(home.folder).store.job("sender"))
             other.enter_context(Home(home.folder).store.job("page server"))
         with run.assembled(assistant, Device(home).peripherals, lambda exchange: None):
-            with pytest.raises(URLError):
-                urlopen(f"http://127.0.0.1:{port}/", timeout=30)
+            assert home.store.is_running("page server")  # The page is where settings are mended.
+            if obstacle == "bimac page":
+                with pytest.raises(URLError):
+                    urlopen(f"http://127.0.0.1:{port}/", timeout=30)
             other.close()
             eventually(lambda: home.store.is_running("sender") and home.store.is_running("page server"))
             time.sleep(0.2)

@@ -174,7 +174,7 @@ def holding(home, hurried):
 
 def test_a_wipe_ends_the_watch_and_the_conversation(holding, gateway, phone):
     with holding(TEXT) as device:
-        phone.submit("/wipe", sure="on")
+        phone.submit("/data/wipe", sure="on")
         device.camera.photo = YES
         device.light.wait_for(Pattern.READY, seconds=20)
         device.say("repeat")

@@ -1,5 +1,8 @@
 import pytest
 
+from bimac.backup.wipe import wipe
+from homes import holders_of
+
 
 def lists(home):
     return {name: [entry.item for entry in entries] for name, entries in home.store.lists.by_name().items()}
@@ -62,12 +65,12 @@ def test_a_list_is_sent_on_in_a_plan(ask, shopping):
 
 
 def test_the_page_ticks_an_item_off_and_a_wipe_leaves_none(ask, home, phone, shopping):
-    assert "oat milk" in phone.get("/notes").text
-    phone.submit(f"/lists/{home.store.lists.where()[0].id}/delete")
+    assert "oat milk" in phone.get("/lists").text
+    phone.submit(f"/lists/items/{home.store.lists.where()[0].id}/tick")
     ask("Remove apples from my shopping list")
     assert lists(home) == {"shopping": ["oat milk"]}
-    home.store.wipe()
-    assert b"apples" not in home.store.database.file.read_bytes()
+    wipe(home.folder)
+    assert holders_of(home, "apples") == []
 
 
 def test_the_better_match_beats_the_newer_note(ask):

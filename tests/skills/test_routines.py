@@ -96,7 +96,7 @@ def test_it_is_edited_and_deleted_on_the_page(ask, home, breakfast, phone):
     assert home.store.routines.where("id = 1")[0].steps == [STEPS[0], step("", "计时两分钟")]
     ask("Run my tea routine")
     assert [timer.seconds for timer in home.store.timers.where()] == [120, 240]
-    assert phone.get("/").text.count("set_timer(") == 2
+    assert phone.get("/history").text.count("set_timer(") == 2
     phone.post("/routines/1/delete", data=form)
     assert [routine.name for routine in home.store.routines.where()] == ["walk the dog"]
 
@@ -108,7 +108,7 @@ def test_it_is_edited_and_deleted_on_the_page(ask, home, breakfast, phone):
 def test_an_edit_on_the_page_keeps_a_correction(ask, home, phone, edit, message):
     for words in ("Text Mum I'm leaving now", "No, to Susan", "Save that as leaving"):
         ask(words)
-    (line,) = re.findall("<textarea.*?>(.*)</textarea>", html.unescape(phone.get("/routines").text))
+    (line,) = re.findall("<textarea.*?>(.*)</textarea>", html.unescape(phone.get("/routines/1").text))
     phone.submit("/routines/1", name="leaving", steps=line.replace(*edit))
     assert tuple(ask("Run my leaving routine").steps[1]["args"].values()) == message
 

@@ -244,6 +244,6 @@ def test_what_has_just_rung_is_snoozed_and_turning_it_off_keeps_tomorrows(ask, h
 
 def test_the_page_shows_a_reminder_as_text_and_cancels_it(home, phone):
     row = home.store.reminders.add("<b>vet</b>", datetime(2099, 1, 1, 9), "", "en")
-    assert "&lt;b&gt;vet" in phone.get("/outbox").text
+    assert "&lt;b&gt;vet" in phone.get("/alarms").text
     phone.submit(f"/reminders/{row}/delete")
     assert home.store.reminders.where() == []

@@ -1,16 +1,16 @@
 """The phone page's server and the outbox's retries, which `run` and `page` both keep going."""
 
-import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from waitress.server import create_server
-
 from bimac.agent.home import Home
 from bimac.daemon.chore import repeating
+from bimac.daemon.remote import Remote
 from bimac.errors import BimacError
-from bimac.page import MAX_UPLOAD_BYTES, create_app
+from bimac.page import create_app
+from bimac.page.certificate import tls_context
+from bimac.page.server import Server
 from bimac.services.delivery import FIRST_RETRY_SECONDS, Delivery
 
 
@@ -25,22 +25,20 @@ def delivering(home: Home) -> Iterator[None]:
 
 
 @contextmanager
-def serving(home: Home) -> Iterator[None]:
-    """The server's threads end with the process."""
-    settings = home.settings.load()
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # A page of photos always queues.
+def serving(home: Home, remote: Remote) -> Iterator[None]:
+    """Even with broken settings, since the page is where they are mended."""
+    settings = home.settings.readable()
     with home.store.job("page server"):
+        app, tls = create_app(home, remote), tls_context(home.folder)
         try:
-            server = create_server(
-                create_app(home),
-                host=settings.page_host,
-                port=settings.page_port,
-                # Twice the limit, so that a file just over it gets the page's own message.
-                max_request_body_size=2 * MAX_UPLOAD_BYTES,
-            )
+            server = Server(settings.page_host or "0.0.0.0", settings.page_port, app, tls)
+            server.prepare()
         except (OSError, ValueError) as error:
             raise BimacError(
                 f"cannot serve the phone page ({error}); change `page_host` or `page_port`"
             ) from error
-        threading.Thread(target=server.run, name="page", daemon=True).start()
-        yield
+        threading.Thread(target=server.serve, name="page", daemon=True).start()
+        try:
+            yield
+        finally:
+            server.stop()

@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from bimac.agent.assistant import Assistant
 from bimac.agent.exchange import Exchange
 from bimac.agent.home import Home
+from bimac.backup.changeover import finish_cut_off
 from bimac.cli.background import delivering, serving
 from bimac.daemon.chore import as_soon_as_possible, repeating
 from bimac.daemon.loop import Daemon
@@ -101,8 +102,9 @@ def assembled(
 
     with (
         as_soon_as_possible("the outbox", RECONNECT_SECONDS, lambda: delivering(home)),
-        as_soon_as_possible("the phone page", RECONNECT_SECONDS, lambda: serving(home)),
+        as_soon_as_possible("the phone page", RECONNECT_SECONDS, lambda: serving(home, daemon.remote)),
         repeating("timers and notices", TIMER_SECONDS, attend),
         repeating("parts", RECONNECT_SECONDS, reconnect),
+        repeating("a wipe or restore", RECONNECT_SECONDS, lambda: finish_cut_off(home.folder)),
     ):
         yield daemon

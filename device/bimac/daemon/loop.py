@@ -15,6 +15,7 @@ from bimac.agent.exchange import Exchange
 from bimac.daemon import timers, watcher
 from bimac.daemon.debounce import Debouncer, Edge
 from bimac.daemon.machine import Command, Machine, Phase
+from bimac.daemon.remote import Remote
 from bimac.daemon.speech import SpeechQueue
 from bimac.daemon.turn import CANCELLED, Order, Turn
 from bimac.errors import HardwareError
@@ -53,6 +54,10 @@ class Captured(NamedTuple):
     """The camera has stopped filming."""
 
 
+class Asked(NamedTuple):
+    """A phone's request is over. It may have begun or ended a watch."""
+
+
 class Daemon:
     def __init__(
         self,
@@ -64,7 +69,7 @@ class Daemon:
     ) -> None:
         self._assistant, self._peripherals = assistant, peripherals
         self._on_exchange, self._heartbeat = on_exchange, heartbeat
-        self._events: queue.SimpleQueue[Edge | Progress | Filming | Captured | Judged | None] = (
+        self._events: queue.SimpleQueue[Edge | Progress | Filming | Captured | Judged | Asked | None] = (
             queue.SimpleQueue()
         )
         self._machine, self._debouncer = Machine(), Debouncer()
@@ -81,6 +86,7 @@ class Daemon:
         self._recorded: Audio | None = None
         self._shown: Pattern | None = None
         self.watcher = watcher.Watcher(assistant, self.announce, on_exchange, resumes_watch)
+        self.remote = Remote(lambda: assistant, self._models, self._on_remote, self.speech.silence)
         self._judging: Cancellation | None = None
         self._next_frame_at = 0.0
         assistant.interpreter.camera = self._take_photo
@@ -228,12 +234,18 @@ class Daemon:
 
     def _take(self, turn: Turn) -> None:
         try:
+            self.remote.lapse()
             turn.run()
             self.watcher.refresh()
             if turn.is_request:
                 self._on_exchange(turn.exchange)
         finally:
             self._report(turn, Phase.READY)
+
+    def _on_remote(self, exchange: Exchange) -> None:
+        self.watcher.refresh()
+        self._events.put(Asked())
+        self._on_exchange(exchange)
 
     def _report(self, turn: Turn, phase: Phase) -> None:
         self._events.put(Progress(turn, phase, time.monotonic()))

@@ -1,111 +1,147 @@
-"""The pages that list what the device keeps."""
+"""Lists: ticking off, adding, rewording, renaming and deleting."""
 
-import io
-from typing import Any
+import re
+from dataclasses import dataclass
 
-from flask import Blueprint, abort, g, redirect, render_template, request, send_file
+from flask import Blueprint, g, redirect, render_template
+from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
+from bimac.language import language_of
+from bimac.page.forms import MistakeError, back, done, form, submitted, tell, typed
+from bimac.page.rows import PAGE_ROWS, found, page_number, page_of, searched
 from bimac.page.wording import words
-from bimac.parsing.durations import length
-from bimac.skills.shared.schedule import spoken_moment
-from bimac.skills.shared.sending import OUTCOMES, news_of
-from bimac.step import Outcome, Step, least_finished
-from bimac.store.contact_files import contacts_of, read_contacts
-from bimac.store.database import Table
-from bimac.store.outbox import State
+from bimac.parsing.words import fold
+from bimac.skills.add_to_list import MOST_ITEMS
+from bimac.skills.shared.lists import AROUND_A_NAME, USUAL_NAMES
+from bimac.store.database import Page
+from bimac.store.lists import Entry
 
 routes = Blueprint("lists", __name__)
 
-PAGE_ROWS = 30
-# Where each table is shown. The outbox is missing because a message is cancelled, never deleted.
-SHOWN_AT = {
-    "history": "/",
-    "links": "/links",
-    "notes": "/notes",
-    "register": "/register",
-    "contacts": "/contacts",
-    "timers": "/outbox",
-    "reminders": "/outbox",
-    "lists": "/notes",
-    "routines": "/routines",
-}
+GLANCED_ITEMS = 6
+LONGEST_NAME = 60
+ITEMS_OF = "name = ? AND item != ''"
 
 
-def listing(table: Table[Any], **more: Any) -> str:
-    page = min(max(request.args.get("page", 0, int), 0), 10**6)
-    rows = table.where(limit=PAGE_ROWS + 1, offset=page * PAGE_ROWS)
-    older = page + 1 if len(rows) > PAGE_ROWS else None
-    return render_template(f"{table.name}.html", table=table.name, rows=rows[:PAGE_ROWS], older=older, **more)
+@dataclass(frozen=True)
+class Glance:
+    id: int
+    """Of its oldest row, which stays when the list is emptied."""
+    name: str
+    items: Page[Entry]
 
 
-@routes.get("/")
-def history() -> str:
-    store = g.home.store
-    # A queued message may have been sent, or lost, since its request ended.
-    latest = {(store.outbox.name, message.id): OUTCOMES[message.state] for message in store.outbox.where()}
-
-    def outcome_of(steps: list[Step]) -> Outcome:
-        made = ((step, step.result and step.result.made) for step in steps if not step.is_earlier)
-        return least_finished(latest.get(row, step.outcome) if row else step.outcome for step, row in made)
-
-    return listing(store.history, outcome_of=outcome_of)
-
-
-@routes.get("/<any(links, register, routines):name>")
-def plain(name: str) -> str:
-    return listing(g.home.store.owners_data[name])
+def glance_at_lists(search: str, size: int, number: int = 0) -> Page[Glance]:
+    """Those that changed last come first."""
+    lists = g.store.lists
+    heads = lists.database.select("SELECT min(id), name FROM lists GROUP BY name ORDER BY max(id) DESC")
+    if search:
+        heads = [head for head in heads if lists.search(search, 0, 1, "name = ?", [head["name"]]).total]
+    pages = max(1, -(-len(heads) // size))
+    number = min(number, pages - 1)
+    rows = [
+        Glance(row_id, name, lists.search(search, 0, GLANCED_ITEMS, ITEMS_OF, [name]))
+        for row_id, name in heads[number * size : (number + 1) * size]
+    ]
+    return Page(rows=rows, total=len(heads), number=number, pages=pages)
 
 
-@routes.get("/notes")
-def notes() -> str:
-    return listing(g.home.store.notes, lists=g.home.store.lists.by_name())
+@routes.get("/lists")
+def lists() -> str:
+    return render_template("lists.html", page=glance_at_lists(searched(), PAGE_ROWS // 2, page_number()))
 
 
-@routes.get("/outbox")
-def outbox() -> str:
-    store = g.home.store
-    reminders = sorted(store.reminders.where(), key=lambda reminder: reminder.due)
-    more = {
-        "timers": store.timers.current(),
-        "length": length,
-        "reminders": reminders,
-        "moment": spoken_moment,
-    }
-    return listing(store.outbox, news_of=news_of, **more)
+@routes.route("/lists/new", methods=["GET", "POST"])
+def new() -> ResponseReturnValue:
+    def save() -> Response:
+        g.store.lists.add(name := _free_name(), [])
+        return redirect(f"/lists/{_head_of(name)}", 303)
+
+    return form("list_name.html", save, row=None)
 
 
-@routes.post("/outbox/<key>/cancel")
-def cancel(key: str) -> Response:
-    if not g.home.store.outbox.move(key, State.QUEUED, State.CANCELLED):
-        abort(409)
-    return redirect("/outbox", 303)
+@routes.route("/lists/<id:row_id>", methods=["GET", "POST"])
+def one(row_id: int) -> ResponseReturnValue:
+    head = found(g.store.lists, row_id)
+
+    def add() -> Response:
+        if g.store.lists.count(ITEMS_OF, head.name) >= MOST_ITEMS:
+            raise MistakeError("item", words("lists.full", most=MOST_ITEMS))
+        g.store.lists.add(head.name, [_new_item(head.name)])
+        return redirect(back(f"/lists/{row_id}"), 303)
+
+    return submitted(
+        add, lambda: render_template("list.html", head=head, page=page_of(g.store.lists, ITEMS_OF, head.name))
+    )
 
 
-@routes.route("/contacts", methods=["GET", "POST"])
-def contacts() -> str:
-    table, notice = g.home.store.contacts, ""
-    if upload := request.files.get("file"):
-        imported = read_contacts(upload.read())
-        table.add_all(imported.contacts)
-        notice = words("contacts.imported").format(people=imported.people, skipped=imported.skipped)
-    elif request.method == "POST":
-        table.add_all(
-            contacts_of(*(request.form.get(field, "") for field in ("name", "nickname", "address")))
-        )
-    rows = sorted(table.where(), key=lambda contact: contact.name.casefold())
-    return render_template("contacts.html", table=table.name, rows=rows, notice=notice)
+@routes.route("/lists/<id:row_id>/name", methods=["GET", "POST"])
+def rename(row_id: int) -> ResponseReturnValue:
+    head = found(g.store.lists, row_id)
+
+    def save() -> Response:
+        g.store.database.run("UPDATE lists SET name = ? WHERE name = ?", _free_name(head.name), head.name)
+        return done("saved", f"/lists/{row_id}")
+
+    return form("list_name.html", save, row=head)
 
 
-@routes.post("/<name>/<int(max=1000000000000):row_id>/delete")
-def delete(name: str, row_id: int) -> Response:
-    if name not in SHOWN_AT:
-        abort(404)
-    g.home.store.owners_data[name].delete(row_id)
-    return redirect(SHOWN_AT[name], 303)
+@routes.post("/lists/<id:row_id>/delete")
+def delete(row_id: int) -> Response:
+    if head := g.store.lists.get_row(row_id):
+        others = g.store.lists.where("name = ? AND id != ?", head.name, head.id)
+        g.store.lists.remove(others)
+        g.store.delete_for_good("lists", head.id, also=[entry.item for entry in others])
+    return done("deleted", "/lists")
 
 
-@routes.get("/<name>/<int(max=1000000000000):row_id>.jpg")
-def photo(name: str, row_id: int) -> Response:
-    table = g.home.store.owners_data.get(name) or abort(404)
-    return send_file(io.BytesIO(table.photo(row_id) or abort(404)), "image/jpeg")
+@routes.route("/lists/items/<id:row_id>", methods=["GET", "POST"])
+def item(row_id: int) -> ResponseReturnValue:
+    entry = found(g.store.lists, row_id)
+
+    def save() -> Response:
+        g.store.lists.update(row_id, item=_new_item(entry.name, but=row_id))
+        return done("saved", f"/lists/{_head_of(entry.name)}")
+
+    return form("item.html", save, row=entry)
+
+
+@routes.post("/lists/items/<id:row_id>/delete")
+def delete_item(row_id: int) -> Response:
+    g.store.delete_for_good("lists", row_id)
+    return done("deleted", "/lists")
+
+
+@routes.post("/lists/items/<id:row_id>/tick")
+def tick(row_id: int) -> Response:
+    if (entry := g.store.lists.get_row(row_id)) and entry.item:
+        head = _head_of(entry.name)
+        g.store.lists.remove([entry])
+        tell(words("lists.ticked", item=entry.item), undo=(f"/lists/{head}", {"item": entry.item}))
+    return redirect(back("/lists"), 303)
+
+
+def _head_of(name: str) -> int:
+    return int(g.store.database.select("SELECT min(id) FROM lists WHERE name = ?", name)[0][0] or 0)
+
+
+def _new_item(name: str, but: int = 0) -> str:
+    text = typed("item")
+    if any(
+        fold(entry.item) == fold(text) for entry in g.store.lists.where("name = ? AND id != ?", name, but)
+    ):
+        raise MistakeError("item", words("lists.has_it"))
+    return text
+
+
+def _free_name(own: str = "") -> str:
+    """As a spoken request would name it, so that one finds it."""
+    name = AROUND_A_NAME.sub("", fold(typed("name", LONGEST_NAME))).strip()
+    for usual in (usual for usual, wordings in USUAL_NAMES.items() if re.fullmatch(wordings, name)):
+        name = next((each for each in (usual.en, usual.zh) if _head_of(each)), usual[language_of(name)])
+    if not any(map(str.isalnum, name)):
+        raise MistakeError("name", words("mistake.empty"))
+    if name != own and g.store.lists.count("name = ?", name):
+        raise MistakeError("name", words("lists.taken"))
+    return name

@@ -1,14 +1,16 @@
-"""Editing a routine: its name, and its steps as lines of words."""
+"""Routines: a name, and steps as lines of words."""
 
 from dataclasses import replace
 from difflib import get_close_matches
 
-from flask import Blueprint, abort, g, redirect, request
+from flask import Blueprint, g, render_template, request
+from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
-from bimac.errors import InputError
+from bimac.page.forms import MistakeError, done, form, typed
+from bimac.page.rows import found, page_of
 from bimac.page.wording import words
-from bimac.parsing.words import checked_text
+from bimac.parsing.words import MAX_CHARACTERS
 from bimac.skills.shared.routines import named
 from bimac.step import Step
 from bimac.store.routines import LONGEST_NAME, MOST_STEPS
@@ -16,18 +18,31 @@ from bimac.store.routines import LONGEST_NAME, MOST_STEPS
 routes = Blueprint("routines", __name__)
 
 
-@routes.post("/routines/<int(max=1000000000000):row_id>")
-def edit(row_id: int) -> Response:
-    routines = g.home.store.routines
-    (old,) = routines.where("id = ?", row_id) or abort(404)
-    name = checked_text(request.form.get("name", ""))
-    lines = [checked_text(line) for line in request.form.get("steps", "").splitlines() if line.strip()]
-    if not (any(map(str.isalnum, name)) and len(name) <= LONGEST_NAME and 0 < len(lines) <= MOST_STEPS):
-        raise InputError(words("routines.limits").format(name=LONGEST_NAME, steps=MOST_STEPS))
-    if named(name, routines.where("id != ?", row_id)):
-        raise InputError(words("routines.taken"))
-    routines.save(name, [_step_for(line, old.steps, lines) for line in lines], old)
-    return redirect("/routines", 303)
+@routes.get("/routines")
+def routines() -> str:
+    return render_template("routines.html", page=page_of(g.store.routines))
+
+
+@routes.route("/routines/new", methods=["GET", "POST"])
+@routes.route("/routines/<id:row_id>", methods=["GET", "POST"])
+def edit(row_id: int | None = None) -> ResponseReturnValue:
+    routines = g.store.routines
+    old = None if row_id is None else found(routines, row_id)
+
+    def save() -> Response:
+        if not any(map(str.isalnum, name := typed("name", LONGEST_NAME))):
+            raise MistakeError("name", words("mistake.empty"))
+        if named(name, routines.where("id IS NOT ?", row_id)):
+            raise MistakeError("name", words("routines.taken"))
+        lines = [
+            " ".join(line.split()) for line in request.form.get("steps", "").splitlines() if line.strip()
+        ]
+        if not 0 < len(lines) <= MOST_STEPS or max(map(len, lines)) > MAX_CHARACTERS:
+            raise MistakeError("steps", words("routines.limits", steps=MOST_STEPS, longest=MAX_CHARACTERS))
+        routines.save(name, [_step_for(line, old.steps if old else [], lines) for line in lines], old)
+        return done("saved", "/routines")
+
+    return form("routine.html", save, row=old)
 
 
 def _step_for(line: str, old: list[Step], lines: list[str]) -> Step:
