@@ -56,11 +56,18 @@ def test_fifty_megapixels(photos, tmp_path):
     assert difference(photo, photos["cat"]) < 3
 
 
-def test_too_many_pixels_are_refused_from_the_header(tmp_path):
+@pytest.mark.parametrize(
+    ("mode", "size", "limit"),
+    [
+        ("1", (20_000, 10_000), "51 megapixels .100 megapixels for a JPEG"),
+        ("LA", (6000, 5000), "25 megapixels with trans"),
+    ],
+)
+def test_too_many_pixels_are_refused_from_the_header(tmp_path, mode, size, limit):
     file = tmp_path / "huge.png"
-    Image.new("1", (20_000, 10_000)).save(file)
+    Image.new(mode, size).save(file, compress_level=1)
     file.write_bytes(file.read_bytes()[:200])
-    with pytest.raises(InputError, match="limit is 100 megapixels"):
+    with pytest.raises(InputError, match=f"limit is {limit}"):
         read_photo(file)
 
 

@@ -11,6 +11,8 @@ from bimac.errors import InputError
 from bimac.media.files import require_file
 
 MAX_MEGAPIXELS = 100
+# Only a JPEG can be decoded straight to a small size. Any other is held whole, and copied: twice, with alpha.
+WHOLE_MEGAPIXELS, TRANSPARENT_MEGAPIXELS = 51, 25
 FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "GIF", "BMP", "TIFF")
 WORKING_SIDE = 1024  # twice what the model looks at
 
@@ -23,11 +25,7 @@ def read_photo(file: Path) -> Image.Image:
     require_file(file, "photo")
     try:
         with Image.open(file, formats=FORMATS) as image:
-            if image.width * image.height > MAX_MEGAPIXELS * 1_000_000:
-                raise InputError(
-                    f"the photo {file} is {image.width} by {image.height} pixels; "
-                    f"the limit is {MAX_MEGAPIXELS} megapixels"
-                )
+            _check_size(image, file)
             image.draft(None, (WORKING_SIDE, WORKING_SIDE))  # A JPEG then decodes straight to a small size.
             ImageOps.exif_transpose(image, in_place=True)
             return _as_small_rgb(image)
@@ -42,6 +40,20 @@ def as_jpeg(photo: Image.Image) -> bytes:
     buffer = io.BytesIO()
     Image.fromarray(np.asarray(photo)).save(buffer, "JPEG", quality=85)
     return buffer.getvalue()
+
+
+def _check_size(image: Image.Image, file: Path) -> None:
+    if image.format in ("JPEG", "MPO"):
+        megapixels, case = MAX_MEGAPIXELS, ""
+    elif image.has_transparency_data:
+        megapixels, case = TRANSPARENT_MEGAPIXELS, " with transparency"
+    else:
+        megapixels, case = WHOLE_MEGAPIXELS, f" ({MAX_MEGAPIXELS} megapixels for a JPEG)"
+    if image.width * image.height > megapixels * 1_000_000:
+        raise InputError(
+            f"the photo {file} is {image.width} by {image.height} pixels; "
+            f"the limit is {megapixels} megapixels{case}"
+        )
 
 
 def _as_small_rgb(image: Image.Image) -> Image.Image:
