@@ -1,5 +1,7 @@
 """Failures that the owner can understand and mend. Each message is one line that names the cause."""
 
+from bimac.language import Text
+
 
 class BimacError(Exception):
     """Shown as it is, without a traceback."""
@@ -7,6 +9,14 @@ class BimacError(Exception):
 
 class InputError(BimacError):
     """A photo, a recording or a text is unreadable or past a limit."""
+
+
+class DataError(InputError):
+    """A contact or an export is refused. The phone page gives the reason in its own language."""
+
+    def __init__(self, en: str, zh: str, field: str = "file") -> None:
+        super().__init__(en)
+        self.reason, self.field = Text(en, zh), field
 
 
 class BundleError(BimacError):

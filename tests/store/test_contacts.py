@@ -3,8 +3,9 @@ import pytest
 from hypothesis import given, strategies as st
 
 from bimac.errors import InputError
-from bimac.store.contact_files import read_contacts
-from bimac.store.contact_search import matches
+from bimac.parsing.dialling import international
+from bimac.skills.shared.recipients import AddressBook
+from bimac.store.contact_files import contacts_of, read_contacts
 from bimac.store.contacts import Contact
 from support import assert_refused, run_bimac
 
@@ -77,7 +78,9 @@ def test_exports(text, encoding, expected, newline):
         (b"Name,Phone\nMing,1.38001E+10\n", "spreadsheet has rounded the number of Ming"),
         (b"a,b\n1,2\n", "neither a vCard"),
         (b"Name,Phone\n", "nobody"),
-        (IPHONE.encode()[:-12], "damaged"),
+        (VERSION_4.encode()[:-12], "damaged"),
+        (bytes(range(256)), "neither a vCard"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "not text"),
         (b"x" * 20_000_001, "limit of 20 MB"),
     ],
     ids=lambda value: str(value[:20]),
@@ -85,6 +88,101 @@ def test_exports(text, encoding, expected, newline):
 def test_a_bad_file_names_the_cause(data, cause):
     with pytest.raises(InputError, match=cause):
         read_contacts(data)
+
+
+def card(*lines):
+    return "\r\n".join(["BEGIN:VCARD", "VERSION:2.1", *lines, "END:VCARD", ""])
+
+
+def found_in(data, region=""):
+    data = data.encode() if isinstance(data, str) else data
+    return [f"{each.name} {each.address}" for each in read_contacts(data, region).contacts]
+
+
+QP = "ENCODING=QUOTED-PRINTABLE"
+ANA, CELL = "FN:Ana", "TEL;CELL:+15550104477"
+
+
+@pytest.mark.parametrize(
+    ("data", "expected"),
+    [
+        (card(ANA, CELL, f"ORG;CHARSET=UTF-8;{QP}:=43=C3"), ["Ana +15550104477"]),
+        (card(f"FN;CHARSET=UTF-8;{QP}:=41=C3", "N:Lee;Ana;;;", CELL), ["Ana Lee +15550104477"]),
+        (card(f"FN;CHARSET=NONSENSE;{QP}:=41", "N:Lee;Ana", CELL), ["Ana Lee +15550104477"]),
+        (card(f"FN;{QP}:Zo=EBe", CELL), ["Zoëe +15550104477"]),
+        (card(f"FN;{QP}:=CD=F5=C3=F7", CELL), ["王明 +15550104477"]),
+        (card(ANA, "PROFILE:VCard", "no colon here", 'TEL;TYPE="cell', CELL), ["Ana +15550104477"]),
+        (card(ANA, f"NOTE;{QP}:one=", "TEL:5550100000", "TEL:5550104477"), ["Ana 5550104477"]),
+        (card("FN:Zoë", CELL).encode("utf-16-be"), ["Zoë +15550104477"]),
+        (card("FN:Zoë Núñez", CELL).encode() + card(ANA, "NOTE:\xff", CELL).encode("latin-1"), ["Zoë Núñez +15550104477", "Ana +15550104477"]),
+        (card(ANA, "TEL;CELL:+49 171 / 3920011", "TEL;HOME:+49 30 23125001"), ["Ana +491713920011"]),
+        (card(ANA, "TEL;CELL:138 0013 8000 / 138 0013 8001"), ["Ana 13800138000", "Ana 13800138001"]),
+        (card(ANA, "TEL;WORK;VOICE:5550100000", "TEL;WORK;FAX:5550100001"), ["Ana 5550100000"]),
+        (card(ANA, "TEL;HOME:5550100000", "item1.TEL:5550100001", "item1.X-ABLabel:手机"), ["Ana 5550100001"]),
+        (card(ANA, "TEL;CELL:+44 7700 900111", "TEL;CELL:07700 900111"), ["Ana +447700900111"]),
+        (card("N:李;小;龙;;", CELL), ["李小龙 +15550104477"]),
+        (card("FN:Lee\\, Ana", CELL) + card("FN:Sam", CELL)[:-16], ["Lee, Ana +15550104477"]),
+        ("First Name,Middle Name,Last Name,Mobile\n小,龙,李,13800138000\nAna,May,Lee,5550104477", ["李小龙 13800138000", "Ana May Lee 5550104477"]),
+        ("First Name,Primary Email,Home Phone,Mobile Number\nAna,a@example.com,5550100000,5550104477", ["Ana 5550104477", "Ana a@example.com"]),
+        ("Name,E mail 1 Value,Phone 1 Value\nAna\0,a@example.com,5550104477", ["Ana 5550104477", "Ana a@example.com"]),
+    ],
+    ids=range(19),
+)  # fmt: skip
+def test_files_as_phones_write_them(data, expected):
+    assert found_in(data) == expected
+
+
+def test_a_bad_field_is_named_and_costs_only_itself():
+    imported = read_contacts(
+        b"Name,Phone,Email\nMing,1.38001E+10,ming@example.com\nAna,5550104477,ana at home\n"
+    )
+    assert [each.address for each in imported.contacts] == ["ming@example.com", "5550104477"]
+    assert ["rounded" in imported.problems[0].en, "ana at home" in imported.problems[1].zh] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("number", "region", "expected"),
+    [
+        ("07700900111", "uk", "+447700900111"),
+        ("+4407700900111", "", "+447700900111"),
+        ("00447700900111", "", "+447700900111"),
+        ("011447700900111", "us", "+447700900111"),
+        ("13800138000", "cn", "+8613800138000"),
+        ("2025550147", "us", "+12025550147"),
+        *[(number, "", number) for number in ("07700900111", "2025550147")],
+        *[(number, "uk", number) for number in ("999", "61016", "79460000")],
+        ("07700900111", "us", "07700900111"),
+    ],
+)
+def test_a_number_gains_its_country_only_if_that_is_known(number, region, expected):
+    assert international(number, region) == expected
+
+
+def test_importing_again_keeps_edits_and_deletions(home):
+    book = home.store.contacts
+    file = b"Name,Phone\nAna,07700 900111\nSam,07700 900112\nKim,07700 900113\nLee,07700 900114\n"
+    assert book.import_all(read_contacts(file).contacts) == 4
+    book.add_all(contacts_of("Ana", "Mum", "+44 7700 900111"))
+    assert home.store.delete_for_good("contacts", 2)
+    book.edit(3, contacts_of("Kim Ray", "", "07700 900999")[0])
+    assert book.import_all(read_contacts(file + b"Zoe,07700 900115\n", "uk").contacts) == 1
+    assert [(each.name, each.nickname, each.address) for each in book.search().rows] == [
+        ("Ana", "Mum", "+447700900111"),
+        ("Kim Ray", "", "07700900999"),
+        ("Lee", "", "+447700900114"),
+        ("Zoe", "", "+447700900115"),
+    ]
+    assert book.add_all(contacts_of("Sam", "", "07700 900112")) == 1
+    with pytest.raises(InputError, match="already has"):
+        book.edit(3, contacts_of("Lee", "", "07700 900114")[0])
+
+
+def test_one_number_that_was_stored_in_two_ways_is_no_question(home):
+    for number in ("07700900111", "+447700900111"):
+        home.store.contacts.insert(name="Ana Lee", nickname="", kind="phone", address=number)
+    book = AddressBook("phone_number", "phone", home.store.contacts)
+    assert str(book.resolve("Ana", False)) == "Ana Lee, +447700900111"
+    assert book.resolve("0044 7700 900111", False).name == "Ana Lee"
 
 
 @given(
@@ -154,8 +252,10 @@ BOOK = [
         ("", []),
     ],
 )
-def test_names_match_by_sound(said, expected):
-    assert [contact.name for contact in matches(said, BOOK)] == expected
+def test_names_match_by_sound(home, said, expected):
+    home.store.contacts.add_all(BOOK)
+    assert [contact.name for contact in home.store.contacts.named(said, "phone")][::-1] == expected
+    assert home.store.contacts.named(said, "email") == []
 
 
 def test_a_line_of_spaces_between_vcards_is_only_a_blank_line():

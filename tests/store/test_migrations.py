@@ -1,7 +1,6 @@
 """Homes as earlier releases wrote them."""
 
 import json
-import re
 import sqlite3
 import time
 from contextlib import closing
@@ -11,7 +10,7 @@ import pytest
 
 from bimac.step import Arg, Source
 from bimac.store import salvage
-from bimac.store.database import MIGRATIONS
+from bimac.store.schema import MIGRATIONS
 
 SETTINGS = """region = "uk"
 page_host = "127.0.0.1"
@@ -123,11 +122,14 @@ def test_every_row_opens(write_home, home, request, monkeypatch, schema, is_dama
         "watches": 0,
         "reminders": 0,
         "lists": 0,
+        "lessons": 0,
     }
     assert home.store.notes.photo(1) == b"jpeg"
-    page = request.getfixturevalue("phone").get("/").text
-    assert f"remember(note=“{NOTE}”)" in page
-    assert re.findall(r'class="badge (\w+)', page) == ["done", "cancelled", "cancelled"]
+    requests = home.store.history.where()
+    assert (requests[0].steps[0].skill, requests[0].steps[0].values) == ("remember", {"note": NOTE})
+    assert requests[2].steps[0].result.made == ("outbox", 1)
+    assert [each.name for each in home.store.contacts.named("Dad", "phone")] == ["Tom Lund"]
+    assert NOTE in request.getfixturevalue("phone").get("/").text
 
 
 def test_a_plan_keeps_how_far_it_got(write_home, home):

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 from bimac.errors import StoreError
-from bimac.store import Store, clock, database
+from bimac.store import Store, clock, database, schema
 from bimac.store.history import History
 from bimac.store.outbox import State
 from servers import Gateway, Twilio
-from support import ROOT, add_request
+from support import ROOT, add_request, read_only, step
 
 KILLS = 200
 
@@ -73,12 +73,12 @@ def test_the_outbox_prunes_only_what_is_over_and_told(home):
 
 def test_a_later_schema_keeps_the_data(home, monkeypatch):
     home.store.register.add("found", "scarf", "", b"jpeg")
-    monkeypatch.setattr(
-        database, "MIGRATIONS", [*database.MIGRATIONS, "ALTER TABLE register ADD place; SELECT broken"]
-    )
+    later = [*schema.MIGRATIONS, "ALTER TABLE register ADD place; SELECT broken"]
+    for module in (database, schema):
+        monkeypatch.setattr(module, "MIGRATIONS", later)
     with pytest.raises(StoreError):
         home.store.register.where()
-    database.MIGRATIONS[-1] = "ALTER TABLE register ADD place"
+    later[-1] = "ALTER TABLE register ADD place"
     assert [report.item for report in home.store.register.where("place ISNULL")] == ["scarf"]
 
 
@@ -147,3 +147,66 @@ def test_a_lost_report_is_matched_to_a_found_item(ask, home):
     assert "今天登记捡到的" in ask("我的雨伞丢了，帮我登记一下").reply
     assert "丢失的钱包" in ask("我捡到一个钱包，帮忙找失主").reply
     assert [report.has_photo for report in home.store.register.where()] == [False] * 5 + [True]
+    assert [report.match for report in home.store.register.where()] == [3, 2, 1, 0, 0, 0]
+
+
+def test_a_report_is_embedded_once_and_its_meaning_goes_with_it(home):
+    store, asked = home.store, []
+
+    def meanings(among="1"):
+        return store.meanings.of(
+            store.register, lambda row: asked.append(row.item) or (row.item, [[row.id]]), among
+        )
+
+    for kind, item in (("lost", "scarf"), ("found", "hat"), ("lost", "key")):
+        store.register.add(kind, item, "", None)
+        ids, labels, vectors = meanings("kind = 'lost'")
+    assert (asked, ids, labels, list(vectors)) == (["scarf", "hat", "key"], [3, 1], ["key", "scarf"], [3, 1])
+    store.register.delete(3)
+    assert [row["label"] for row in store.database.select("SELECT label FROM meanings")] == ["scarf", "hat"]
+
+
+def test_a_note_without_embeddings_gets_them_even_on_a_full_disk(home, monkeypatch):
+    notes, vectors = home.store.notes, {"a": np.float32([1, 0]), "b": np.float32([0, 1])}
+    for text in "ab":
+        notes.add(text, "", "", [vectors[text]], None)
+    notes.edit(2, "a")
+    with monkeypatch.context() as patch:
+        read_only(patch)
+        assert notes.likeness(vectors["a"], vectors.get) == {1: 1, 2: 1}
+    notes.likeness(vectors["a"], vectors.get)
+    assert notes.likeness(vectors["b"], None) == {1: 0, 2: 0}
+
+
+def test_a_search_takes_its_words_as_text_and_counts_its_pages(home):
+    notes = home.store.notes
+    for text in ["100% wool", "100 wool", "a_b", "蓝色的钥匙", *["Spare Key"] * 7]:
+        notes.add(text, "", "", [], None)
+    totals = {
+        words: notes.search(words).total
+        for words in ("", "%", "_", "'", "!", "钥匙", "key spare", "key wool")
+    }
+    assert list(totals.values()) == [11, 1, 1, 0, 0, 1, 7, 0]
+    last = notes.search("key", page=9, size=3)
+    assert ([row.id for row in last.rows], last.number, last.pages) == ([5], 2, 3)
+    home.store.routines.save("bedtime", [step("tell_time", "What time is it")])
+    assert [home.store.routines.search(words).total for words in ("what bed", "skill")] == [1, 0]
+
+
+def test_a_revision_follows_its_own_table_in_any_process(home):
+    home.store.routines.save("one", [])
+    before = home.store.routines.revision()
+    add_request(home.store, "hello")
+    assert (home.store.routines.revision(), len(home.store.routines.every())) == (before, 1)
+    Store(home.folder).routines.save("two", [])
+    assert len(home.store.routines.every()) == 2
+
+
+def test_on_a_nearly_full_disk_only_photos_are_left_out(ask, home, gateway, monkeypatch):
+    monkeypatch.setattr(database, "RESERVE_BYTES", 10**18)
+    assert ask("Remember that the ladder is in the shed", "cat").reply.endswith("so I kept no photo.")
+    assert ask("Text 555-010-4477 that the gate is open", "cat").outcome == "done"
+    assert ask("I found an umbrella on the bus, please report it", "cat").outcome == "done"
+    assert ask("Remember this", "cat").outcome == "failed"
+    rows = home.store.notes.where() + home.store.register.where() + home.store.history.where()
+    assert [row.has_photo for row in rows] == [False] * 6

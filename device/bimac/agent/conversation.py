@@ -29,8 +29,10 @@ class Conversation:
         """Newest first."""
         exchanges = list(reversed(self._in_hand))
         with suppress(StoreError):
-            in_hand = {each.id: each for each in exchanges}
-            stored = [in_hand.get(row.id) or _exchange(row) for row in self._history.where(limit=MEMORY_ROWS)]
+            # After a wipe or a restore, another request may have the same id.
+            in_hand = {(each.id, each.transcript): each for each in reversed(exchanges)}
+            rows = self._history.where(limit=MEMORY_ROWS)
+            stored = [in_hand.get((row.id, row.transcript)) or _exchange(row) for row in rows]
             exchanges = [*takewhile(lambda each: not each.id, exchanges), *stored]
         return [each for each in exchanges if each.age < MEMORY_SECONDS]
 

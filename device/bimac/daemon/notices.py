@@ -37,6 +37,10 @@ NOTICES = {
     "salvaged": Text(
         "My storage was damaged, and some things may be lost.", "存储曾经损坏，可能丢失了一些内容。"
     ),
+    "damaged": Text(
+        "My storage is damaged, and I couldn't mend it. The log says why. You can still export what is left.",
+        "存储已损坏，我没能修复，原因请看日志。剩下的内容仍然可以导出。",
+    ),
     "clock": Text(
         "My clock is not set, so alarms and reminders may ring at the wrong time. It needs a network.",
         "我的时钟还没有校准，闹钟和提醒可能不准。校准需要联网。",

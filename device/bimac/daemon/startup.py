@@ -39,6 +39,7 @@ def notices_at_start(
         names += ["salvaged"] * salvage(home.store.database)
     except (StoreError, OSError) as error:
         log.error("the database is damaged, and cannot be mended: %s", error)
+        names.append("damaged")
     return {name: NOTICES[name] for name in names}
 
 

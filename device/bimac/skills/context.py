@@ -61,8 +61,10 @@ class Context:
         return self.scene
 
     def jpeg(self) -> bytes | None:
-        """To keep beside something else. A photo that happens to hold a password is left out."""
-        return self.scene.jpeg() if self.scene and not self.scene.holds_secret else None
+        """To keep beside something else. It is left out if it holds a password, or if the disk is full."""
+        if not self.scene or self.scene.holds_secret or self.store.database.is_nearly_full():
+            return None
+        return self.scene.jpeg()
 
     def local(self, english_name: str) -> str:
         """A name from the photo, in the request's language."""

@@ -3,6 +3,10 @@ from bimac.skills.shared.asking import ask_for_words
 from bimac.skills.shared.notes import NO_MATCH, NO_NOTES, WHICH_NOTES, best_note
 from bimac.skills.signature import Said
 from bimac.skills.skill import Args, Context, Proposal, Response, Result, Skill, done, failed
+from bimac.step import Status, Step
+
+PURPOSE = Text("delete a note", "删除笔记")
+DELETED = done("I deleted the note.", "这条笔记已删除。")
 
 
 def act(args: Args, context: Context) -> Response:
@@ -20,7 +24,18 @@ def act(args: Args, context: Context) -> Response:
         return NO_MATCH
 
     def delete() -> Result:
-        return done("I deleted the note.", "这条笔记已删除。") if notes.delete(note.id) else NO_MATCH
+        # This request names the note, so it goes too. One with no words takes its place.
+        if not context.store.delete_for_good(notes.name, note.id, also=[context.request]):
+            return NO_MATCH
+        context.store.history.save(
+            0,
+            transcript="…",
+            language=context.language,
+            steps=[Step(SKILL.name, words=PURPOSE[context.language], status=Status.ENDED, result=DELETED)],
+            outcome=DELETED.outcome,
+            reply=DELETED.reply[context.language],
+        )
+        return DELETED
 
     words = note.text or context.local(note.subject)
     read_back = Text(f"Delete this note: {words}", f"删除这条笔记：{words}").stopped()
@@ -30,7 +45,7 @@ def act(args: Args, context: Context) -> Response:
 SKILL = Skill(
     name="forget",
     token=37,
-    purpose=Text("delete a note", "删除笔记"),
+    purpose=PURPOSE,
     arguments=(Said("query"),),
     details=(WHICH_NOTES,),
     examples=("Delete my note about the gate code", "把停车位那条笔记删了"),

@@ -1,33 +1,41 @@
+import numpy as np
+
 from bimac.language import Text
 from bimac.parsing.dates import day
 from bimac.parsing.words import fold
 from bimac.skills.signature import OBJECT, Choice, Glance, Said, Whole
 from bimac.skills.skill import Args, Context, Outcome, Proposal, Result, Skill, at_once
+from bimac.store.meanings import Meaning
 from bimac.store.records import Report, ReportKind
 
 IN_CHINESE = {"found": "捡到", "lost": "丢失"}
 SAME_THING = 0.72  # cosine of the two names
 
 
-def best_match(item: str, reports: list[Report], context: Context) -> Report | None:
-    def likeness(report: Report) -> float:
-        # In one language first: the encoder finds "wallet" nearer to "purse" than to 钱包.
-        first, second = (fold(context.lexicon.translate(name, "en")) for name in (item, report.item))
-        if first.split()[-1].removesuffix("s") == second.split()[-1].removesuffix("s"):
-            return 1 + float(context.lexicon.embed(first) @ context.lexicon.embed(second))
-        return max(
-            float(context.lexicon.embed(a) @ context.lexicon.embed(b))
-            for a, b in ((first, second), (item, report.item))
-        )
+def meaning_of(item: str, context: Context) -> Meaning:
+    """Its last word in English, and its embeddings in English and as it was said."""
+    # In one language first: the encoder finds "wallet" nearer to "purse" than to 钱包.
+    english, embed = fold(context.lexicon.translate(item, "en")), context.lexicon.embed
+    return english.strip().rpartition(" ")[2].removesuffix("s"), [embed(english), embed(item)]
 
-    best = max(reports, key=likeness, default=None)
-    return best if best and likeness(best) >= SAME_THING else None
+
+def best_match(item: str, kind: ReportKind, context: Context) -> Report | None:
+    """Among the reports of the other kind."""
+    store, (head, wanted) = context.store, meaning_of(item, context)
+    ids, heads, embeddings = store.meanings.of(
+        store.register, lambda report: meaning_of(report.item, context), f"kind != '{kind}'"
+    )
+    if not ids:
+        return None
+    cosines = np.einsum("rwd,wd->rw", embeddings.reshape(len(ids), len(wanted), -1), np.array(wanted))
+    likeness = np.where(np.array(heads) == head, 1 + cosines[:, 0], cosines.max(axis=1))
+    return store.register.get_row(ids[likeness.argmax()]) if likeness.max() >= SAME_THING else None
 
 
 def act(args: Args, context: Context) -> Proposal:
     register = context.store.register
     kind: ReportKind = "lost" if context.detail("report") == "lost" else "found"
-    match = best_match(str(args["item_name"]), register.where("kind != ?", kind), context)
+    match = best_match(str(args["item_name"]), kind, context)
     # A lost thing is not in the photo, unless the owner showed one like it.
     shown = kind == "found" or "item_name" in context.seen
     report = str(args["message_content"]) if shown else context.request
@@ -45,7 +53,7 @@ def act(args: Args, context: Context) -> Proposal:
         reply += Text("Nothing like it has been found so far.", "目前还没有人捡到类似的东西。")
 
     def record() -> Result:
-        row = register.add(kind, str(args["item_name"]), report, photo)
+        row = register.add(kind, str(args["item_name"]), report, photo, match.id if match else 0)
         return Result(Outcome.DONE, reply, made=(register.name, row))
 
     return at_once(record)

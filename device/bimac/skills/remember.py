@@ -13,6 +13,8 @@ def act(args: Args, context: Context) -> Response:
     embeddings = [context.lexicon.embed(text) for text in (note, subject, caption) if text]
     if note:
         reply = Text(f"Noted, {note}", f"记下了，{note}").stopped()
+        if scene and notes.database.is_nearly_full():
+            reply += Text("My storage is nearly full, so I kept no photo.", "存储快满了，所以没有保存照片。")
     else:
         name = context.local(subject)
         reply = Text(f"I kept the photo of the {name}.", f"已保存这张{name}的照片。")

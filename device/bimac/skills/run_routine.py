@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from bimac.language import Text
-from bimac.skills.shared.routines import ask_for_name, bare, find_routine, named
+from bimac.skills.shared.routines import ask_for_name, bare, find_routine, likeness, named
 from bimac.skills.signature import Said
 from bimac.skills.skill import (
     Args,
@@ -28,18 +28,17 @@ UNASKED_PARAPHRASE = 0.8  # cosine; words that do not ask for a routine must be 
 
 def claim(context: Context, understand: Understand) -> Step | None:
     """A routine's name alone runs it, and so do words much like it that fit no skill."""
-    words, routines, embed = context.request, context.store.routines.where(), context.lexicon.embed
+    words, routines = context.request, context.store.routines.every()
     routine = named(words, routines)
     if not routine and context.step.skill == "none" and context.detail("topic") in ("", "greeting"):
-        near = [
-            each for each in routines if embed(bare(each.name)) @ embed(bare(words)) >= UNASKED_PARAPHRASE
-        ]
+        cosines = likeness(words, context)
+        near = [each for each in routines if cosines.get(each.id, [0])[0] >= UNASKED_PARAPHRASE]
         routine = near[0] if len(near) == 1 else None
     return Step(SKILL.name, {"name": Arg(routine.name, Source.SAID)}, words) if routine else None
 
 
 def unfold(context: Context, understand: Understand, callers: tuple[Routine, ...] = ()) -> Iterator[Step]:
-    step, routines = context.step, context.store.routines.where()
+    step, routines = context.step, context.store.routines.every()
     name = str(step.values["name"])
     wordings = {bare(name), bare(step.words)}
     called = [each for each in routines if bare(each.name) in wordings]
@@ -59,7 +58,7 @@ def unfold(context: Context, understand: Understand, callers: tuple[Routine, ...
 
 
 def act(args: Args, context: Context) -> Response:
-    name, routines = str(args["name"]), context.store.routines.where()
+    name, routines = str(args["name"]), context.store.routines.every()
     if context.step.is_unfolded:
         return at_once(lambda: done(f"Running {name}.", f"开始执行{name}。"))
     if not routines:

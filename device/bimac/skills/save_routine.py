@@ -1,5 +1,5 @@
 from bimac.language import Text
-from bimac.skills.shared.routines import ask_for_name, named
+from bimac.skills.shared.routines import ask_for_name, likeness, named
 from bimac.skills.signature import Said
 from bimac.skills.skill import Args, Context, Proposal, Response, Result, Role, Skill, done, failed
 from bimac.step import Step
@@ -20,10 +20,11 @@ def act(args: Args, context: Context) -> Response:
     if len(name) > LONGEST_NAME:
         return failed("That name is too long.", "这个名字太长了。")
     saved = [Step(step.skill, step.owners_args(), step.words) for step in steps]
-    old = named(name, routines.where())
+    old = named(name, routines.every())
 
     def save() -> Result:
         routines.save(name, saved, old)
+        likeness(name, context)  # This keeps its meaning, so that no later request waits for it.
         return done(
             f'Saved as {name}. To run it, say "run {name}".', f"已存为{name}。说“运行{name}”就能执行。"
         )

@@ -19,7 +19,7 @@ def is_about_photo(context: Context) -> bool:
 
 def act(args: Args, context: Context) -> Response:
     can_send = is_set_up("email", context.settings)
-    book = AddressBook("recipient_email", "email", context.store.contacts.where("kind = 'email'"))
+    book = AddressBook("recipient_email", "email", context.store.contacts)
     said = str(args["recipient_email"]) or context.settings.defaults.email_recipient
     to = book.resolve(said, may_be_unknown=not can_send)
     if isinstance(to, Missing):

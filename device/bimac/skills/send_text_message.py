@@ -1,6 +1,7 @@
 from urllib.parse import quote
 
 from bimac.language import Text
+from bimac.parsing.dialling import COUNTRIES
 from bimac.parsing.recipients import is_possible, phone_numbers
 from bimac.services.delivery import is_set_up
 from bimac.skills.shared.asking import ask_for_value
@@ -11,7 +12,6 @@ from bimac.skills.skill import Args, Context, Missing, Proposal, Response, Skill
 from bimac.step import Source
 from bimac.store.outbox import Channel
 
-COUNTRIES = {"us": "US", "uk": "GB", "cn": "CN"}
 CHANNELS: tuple[Channel, ...] = ("sms_gateway", "twilio")
 
 
@@ -31,7 +31,7 @@ def asked_again(number: str, context: Context) -> Missing | None:
 
 def act(args: Args, context: Context) -> Response:
     channel = next((channel for channel in CHANNELS if is_set_up(channel, context.settings)), None)
-    book = AddressBook("phone_number", "phone", context.store.contacts.where("kind = 'phone'"))
+    book = AddressBook("phone_number", "phone", context.store.contacts)
     to = book.resolve(
         str(args["phone_number"]) or context.settings.defaults.text_recipient, may_be_unknown=not channel
     )

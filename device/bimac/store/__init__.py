@@ -1,26 +1,26 @@
 """Everything that the device keeps, in one SQLite file, photos included."""
 
-import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
-import msgspec
 from filelock import BaseFileLock, FileLock, Timeout
 
 from bimac.errors import BusyError, StoreError
+from bimac.store import erasing
 from bimac.store.contacts import Contacts
 from bimac.store.database import Database, Table
 from bimac.store.history import History
+from bimac.store.lessons import Lessons
 from bimac.store.lists import Lists
+from bimac.store.meanings import Meanings
 from bimac.store.outbox import Outbox
 from bimac.store.pending import LastBell, Timers, Watches
 from bimac.store.phones import Phones
 from bimac.store.records import Links, Notes, Register
 from bimac.store.reminders import Reminders
 from bimac.store.routines import Routines
-from bimac.store.salvage import damaged_copies
 from bimac.store.undo import Undo
 from bimac.store.volume import Volume
 
@@ -34,12 +34,13 @@ class Store:
         self.timers, self.volume, self.phones = Timers(database), Volume(database), Phones(database)
         self.routines, self.watches = Routines(database), Watches(database)
         self.reminders, self.last_bell = Reminders(database), LastBell(database)
-        self.lists, self.undo = Lists(database), Undo(database)
+        self.lists, self.undo, self.meanings = Lists(database), Undo(database), Meanings(database)
+        self.lessons = Lessons(database)
         tables = (self.history, self.links, self.outbox, self.notes, self.register, self.contacts)
         self.owners_data: dict[str, Table[Any]] = {
             table.name: table
             for table in (*tables, self.timers, self.routines, self.watches, self.reminders, self.lists)
-        }
+        } | {self.lessons.name: self.lessons}
 
     def lock(self, name: str) -> BaseFileLock:
         """Held across processes, and let go by the system if its holder dies."""
@@ -65,18 +66,6 @@ class Store:
         except Timeout:
             return True
 
-    def export(self, file: IO[bytes]) -> None:
-        with zipfile.ZipFile(file, "w") as archive:
-            for name, table in self.owners_data.items():
-                rows = table.where()
-                archive.writestr(f"{name}.json", msgspec.json.format(msgspec.json.encode(rows)))
-                for row in rows:
-                    if photo := table.photo(row.id):
-                        archive.writestr(f"{name}/{row.id}.jpg", photo)
-
-    def wipe(self) -> None:
-        with self.database.transaction() as connection:
-            for name in (*self.owners_data, "last_bell", "undo", "volume", "pairing", "phones"):
-                connection.execute(f"DELETE FROM {name}")
-        for copy in damaged_copies(self.database):
-            copy.unlink()
+    def delete_for_good(self, table: str, row_id: int, also: Sequence[str] = ()) -> bool:
+        """With every request that holds its words, or any of `also`. False if it is gone or being sent."""
+        return erasing.delete_for_good(self.owners_data[table], row_id, self.history, also)

@@ -47,4 +47,13 @@ class Stamped(Struct, frozen=True):
     @property
     def age(self) -> float:
         """In seconds of uptime, which no clock correction moves. Across a reboot it must trust the date."""
-        return time.monotonic() - self.uptime if self.boot == boot_id() != "" else time.time() - self.at
+        return time.monotonic() - self.uptime if self.is_from_this_boot else time.time() - self.at
+
+    @property
+    def is_from_this_boot(self) -> bool:
+        return self.boot == boot_id() != ""
+
+    @property
+    def is_age_known(self) -> bool:
+        """Until it is set, a Pi's clock goes on from when the power went, however long ago that was."""
+        return self.is_from_this_boot or is_synchronised()

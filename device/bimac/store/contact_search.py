@@ -1,16 +1,18 @@
-"""Finding a contact by how the name sounds, since a transcript's spelling is only a guess."""
+"""Finding a contact by how the name sounds, since a transcript's spelling is only a guess.
+
+A contact is stored with its `sounds`, so a change to them needs a migration that empties that column.
+"""
 
 import os
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import jellyfish
 
 from bimac.language import HAN
 from bimac.parsing.words import fold
-from bimac.store.contacts import Contact
 
 FAMILY = {
     alias: aliases[0]
@@ -38,32 +40,38 @@ TITLE = re.compile(
 )
 
 
-def matches(said: str, contacts: Sequence[Contact]) -> list[Contact]:
-    """Everyone who could be meant. A title is dropped only if nobody matches with it."""
+def sounds(name: str, nicknames: str) -> str:
+    """A line of keys for the name and for each nickname, with a space on both sides of every key."""
+    return "\n".join(f" {' '.join(sorted(_keys(each)))} " for each in (name, *nicknames.split(",")))
+
+
+def readings(said: str) -> Iterator[list[set[str]]]:
+    """With any title, and then without. Each is some sets of keys, of which a name must have one whole."""
     name = POSSESSIVE.sub("", fold(said).strip())
-    for wanted in (name, TITLE.sub("", name)):
-        found = [
-            contact
-            for contact in contacts
-            if any(_sounds_like(wanted, known) for known in (contact.name, *contact.nickname.split(",")))
-        ]
-        if found:
-            return found
-    return []
+    for wanted in dict.fromkeys((name, TITLE.sub("", name))):
+        if parts := _parts(wanted):
+            pinyin = _blur("".join(parts))
+            yield [{f"han:{pinyin}"}, {f"latin:{pinyin}"} if _has_han(wanted) else {*map(_sound, parts)}]
 
 
-def _sounds_like(said: str, known: str) -> bool:
-    heard, parts = _parts(said), _parts(known)
-    if not heard or not parts:
-        return False
-    if not re.search(f"[{HAN}]", said + known):
-        sounds = [*map(_sound, parts)]
-        return all(_sound(part) in sounds for part in heard) or heard == parts
+def fits(reading: Sequence[set[str]], known: str) -> bool:
+    return any(keys.issubset(line.split()) for line in known.splitlines() for keys in reading)
+
+
+def _keys(name: str) -> set[str]:
+    if not (parts := _parts(name)):
+        return set()
     # In pinyin: the whole name with the family name first or last, the family name, or a longer given name.
     spellings = {"".join(parts), "".join([*parts[1:], parts[0]]), "".join([parts[-1], *parts[:-1]]), parts[0]}
     if len(parts) > 2:
         spellings.add("".join(parts[1:]))
-    return _blur("".join(heard)) in map(_blur, spellings)
+    if _has_han(name):
+        return {f"han:{_blur(each)}" for each in spellings}
+    return {f"latin:{_blur(each)}" for each in spellings} | {*map(_sound, parts)}
+
+
+def _has_han(name: str) -> bool:
+    return re.search(f"[{HAN}]", name) is not None
 
 
 @lru_cache(8192)
@@ -72,7 +80,7 @@ def _parts(name: str) -> tuple[str, ...]:
     name = fold(name).strip()
     if name in FAMILY:
         return (FAMILY[name],)
-    if re.search(f"[{HAN}]", name):
+    if _has_han(name):
         os.environ["PYPINYIN_NO_PHRASES"] = "1"  # Its table of phrases takes 45 MB, and names are not in it.
         from pypinyin import lazy_pinyin
 
@@ -81,11 +89,11 @@ def _parts(name: str) -> tuple[str, ...]:
     return tuple(re.findall(r"[^\W_]+", unaccented.replace("'", "")))
 
 
-def _sound(word: str) -> tuple[str, str, bool]:
+def _sound(word: str) -> str:
     """Metaphone drops vowels. The first one keeps Tim from Tom, and a sounded last one Dan from Dana."""
     vowel = re.search("[aeiou]", re.sub(r"ee|ea|eigh|(?<=.)y", "i", word))
     ends_open = re.search(r"(?:[aiouy]|ah|ie|ee|eigh)$", word) is not None
-    return jellyfish.metaphone(word) or word, vowel[0] if vowel else "", ends_open
+    return f"{jellyfish.metaphone(word).strip() or word}:{vowel[0] if vowel else ''}{'+' * ends_open}"
 
 
 def _blur(pinyin: str) -> str:

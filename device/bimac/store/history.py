@@ -21,6 +21,7 @@ class Request(clock.Stamped, frozen=True):
 
 class History(Table[Request]):
     name, row, in_json = "history", Request, ("steps", "glance")
+    searched = ("transcript", "reply")
     ROWS, PHOTOS = 500, 100
 
     def save(self, row_id: int, **columns: Any) -> int:

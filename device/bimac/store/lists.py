@@ -17,6 +17,10 @@ class Entry(Struct, frozen=True):
 
 class Lists(Table[Entry]):
     name, row = "lists", Entry
+    searched = ("name", "item")
+
+    def words_of(self, row: Entry) -> list[str]:
+        return [row.item]
 
     def by_name(self) -> dict[str, list[Entry]]:
         """Lists and their items, oldest first."""

@@ -1,5 +1,6 @@
 """Confirmed messages, and how far each has got."""
 
+import sqlite3
 import time
 import uuid
 from enum import StrEnum, auto
@@ -48,7 +49,8 @@ class Message(clock.Stamped, frozen=True):
 
     @property
     def hours_old(self) -> float:
-        return self.age / 3600
+        """At least. With the clock unset, one from an earlier boot is still older than this boot."""
+        return (self.age if self.is_age_known else max(self.age, time.monotonic())) / 3600
 
     @property
     def reason(self) -> Text:
@@ -57,6 +59,7 @@ class Message(clock.Stamped, frozen=True):
 
 class Outbox(Table[Message]):
     name, row = "outbox", Message
+    searched = ("name", "address", "subject", "body")
     SETTLED_ROWS, SETTLED_PHOTOS = 200, 20
 
     def add(
@@ -86,6 +89,22 @@ class Outbox(Table[Message]):
         return any(
             self.move(each.key, State.QUEUED, State.CANCELLED) for each in self.where("id = ?", row_id)
         )
+
+    def retry(self, key: str) -> bool:
+        """Queues a message that certainly did not go. The SMS gateway would ignore it under its old key."""
+        fresh = {"key": str(uuid.uuid4()), "state": State.QUEUED, **clock.stamp()}
+        fresh |= dict.fromkeys(("attempts", "tried_at", "told"), 0)
+        fresh |= dict.fromkeys(("receipt", "reason_en", "reason_zh"), "")
+        sql = f"UPDATE outbox SET {', '.join(f'{name} = ?' for name in fresh)}"
+        sql += " WHERE key = ? AND state IN ('failed', 'expired', 'cancelled')"
+        return bool(self.database.run(sql, *fresh.values(), key))
+
+    def erase(self, connection: sqlite3.Connection, row: Message) -> bool:
+        sql = "DELETE FROM outbox WHERE id = ? AND state != ?"
+        return bool(connection.execute(sql, [row.id, State.SENDING]).rowcount)
+
+    def words_of(self, row: Message) -> list[str]:
+        return [row.body]
 
     def count_attempt(self, key: str) -> None:
         self.database.run(

@@ -66,12 +66,15 @@ class Pending(Table[Row]):
         """It is over even on a full or read-only disk. Returns whether this call struck it off there."""
         self._over = {*self._over, row_id}
         with suppress(StoreError):
-            return self.delete(row_id)
+            was_there = self.delete(row_id)
+            self._over = self._over - {row_id}  # After a wipe or a restore, another may have this id.
+            return was_there
         return False
 
 
 class Timers(Pending[Timer]):
     name, row = "timers", Timer
+    searched = ("label",)
 
     def set_left(self, timer: Timer, seconds: float, is_paused: bool) -> None:
         self.update(timer.id, extra=seconds + timer.age - timer.seconds, held=seconds * is_paused)

@@ -1,14 +1,16 @@
 """What the owner has been handed, noted and reported."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Literal
 
 import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 
+from bimac.errors import StoreError
 from bimac.store.database import Table
+from bimac.store.meanings import Vector, batches, packed
 
 LinkKind = Literal["shop", "search", "text", "email"]
 ReportKind = Literal["lost", "found"]
@@ -29,7 +31,11 @@ class Link(Record, frozen=True):
 
 class Links(Table[Link]):
     name, row = "links", Link
+    searched = ("title", "detail")
     ROWS, PHOTOS = 200, 50
+
+    def words_of(self, row: Link) -> list[str]:
+        return [row.url]
 
     def add(self, kind: LinkKind, title: str, detail: str, url: str, photo: bytes | None) -> int:
         row = self.insert(at=time.time(), kind=kind, title=title, detail=detail, url=url, photo=photo)
@@ -43,45 +49,71 @@ class Note(Record, frozen=True):
     """The name of what the photo showed."""
     caption: str
 
+    @property
+    def texts(self) -> list[str]:
+        return [text for text in (self.text, self.subject, self.caption) if text]
+
 
 class Notes(Table[Note]):
     """Never pruned. The embeddings are the pinned sentence encoder's, so a new encoder needs a migration."""
 
     name, row = "notes", Note
+    searched = ("text", "subject", "caption")
 
     def add(
-        self,
-        text: str,
-        subject: str,
-        caption: str,
-        embeddings: Sequence[NDArray[np.float32]],
-        photo: bytes | None,
+        self, text: str, subject: str, caption: str, embeddings: Sequence[Vector], photo: bytes | None
     ) -> int:
-        packed = np.array(embeddings, "<f4").tobytes()
-        return self.insert(
-            at=time.time(), text=text, subject=subject, caption=caption, embeddings=packed, photo=photo
-        )
+        words = {"text": text, "subject": subject, "caption": caption}
+        return self.insert(at=time.time(), **words, embeddings=packed(embeddings), photo=photo)
 
-    def likeness(self, wanted: NDArray[np.float32]) -> dict[int, float]:
-        """By each note's id, the cosine to the nearest of its words, its photo's name and its caption."""
-        return {
-            row["id"]: float(
-                (np.frombuffer(row["embeddings"], "<f4").reshape(-1, len(wanted)) @ wanted).max()
-            )
-            for row in self.database.select("SELECT id, embeddings FROM notes")
-        }
+    def edit(self, row_id: int, text: str) -> None:
+        self.update(row_id, text=text, embeddings=b"")
+
+    def words_of(self, row: Note) -> list[str]:
+        return [row.text, row.caption]
+
+    def likeness(self, wanted: Vector, embed: Callable[[str], Vector]) -> dict[int, float]:
+        """By each note's id, the cosine to the nearest of its words, its photo's name and its caption.
+
+        A note that was edited, salvaged or restored may have no embeddings, and gets them now.
+        """
+        likeness, lacking = dict[int, float](), []
+        with self.database.transaction(write=False) as connection:
+            for batch in batches(connection.execute("SELECT id, embeddings FROM notes")):
+                whole = {key: blob for key, blob in batch if blob and len(blob) % wanted.nbytes == 0}
+                lacking += [key for key, _ in batch if key not in whole]
+                likeness |= _nearest(whole, wanted)
+        for ids in batches(lacking):
+            notes = self.where(f"id IN ({', '.join('?' * len(ids))})", *ids)
+            made = {note.id: packed([*map(embed, note.texts)]) for note in notes if note.texts}
+            likeness |= _nearest(made, wanted)
+            with suppress(StoreError), self.database.transaction() as connection:
+                sql = "UPDATE notes SET embeddings = ? WHERE id = ? AND text = ?"
+                connection.executemany(sql, [(made.get(each.id, b""), each.id, each.text) for each in notes])
+        return likeness
+
+
+def _nearest(embeddings: dict[int, bytes], wanted: Vector) -> dict[int, float]:
+    if not embeddings:
+        return {}
+    cosines = np.frombuffer(b"".join(embeddings.values()), "<f4").reshape(-1, len(wanted)) @ wanted
+    firsts = np.cumsum([0, *map(len, embeddings.values())])[:-1] // wanted.nbytes
+    return dict(zip(embeddings, np.maximum.reduceat(cosines, firsts).tolist(), strict=True))
 
 
 class Report(Record, frozen=True):
     kind: ReportKind
     item: str
     report: str
+    match: int
+    """The id of the report that it seemed to match when it was made, or 0."""
 
 
 class Register(Table[Report]):
     """Never pruned."""
 
     name, row = "register", Report
+    searched = ("item", "report")
 
-    def add(self, kind: ReportKind, item: str, report: str, photo: bytes | None) -> int:
-        return self.insert(at=time.time(), kind=kind, item=item, report=report, photo=photo)
+    def add(self, kind: ReportKind, item: str, report: str, photo: bytes | None, match: int = 0) -> int:
+        return self.insert(at=time.time(), kind=kind, item=item, report=report, photo=photo, match=match)

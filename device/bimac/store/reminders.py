@@ -37,6 +37,7 @@ def next_ring(first: datetime, repeat: str, after: datetime) -> datetime | None:
 
 class Reminders(Table[Reminder]):
     name, row = "reminders", Reminder
+    searched, order = ("text",), "due, id"
 
     def __init__(self, database: Database) -> None:
         super().__init__(database)

@@ -1,12 +1,17 @@
 """Starting again from a damaged database, with every row that can still be read."""
 
 import os
+import shutil
 import sqlite3
 import uuid
 from contextlib import closing, suppress
 from pathlib import Path
 
-from bimac.store.database import Database
+from bimac.errors import StoreError
+from bimac.store import gate
+from bimac.store.database import RESERVE_BYTES, Database, insert_into, is_damage
+from bimac.store.files import shred, sync
+from bimac.store.wreck import open_wreck
 
 
 def damaged_copies(database: Database) -> list[Path]:
@@ -15,29 +20,42 @@ def damaged_copies(database: Database) -> list[Path]:
 
 def salvage(database: Database) -> bool:
     """Whether it was damaged. The damaged file is kept beside the new one."""
-    if not database.file.exists() or not _is_damaged(database.file):
+    file = database.file
+    shred(fresh := file.with_suffix(".fresh"))  # A power cut may have left it.
+    if not file.exists() or not _is_damaged(file):
         return False
-    with database.file.open("rb") as damaged:
-        schema = int.from_bytes(damaged.read(64)[60:])  # SQLite's header holds it, where no query may work.
-    fresh = Database(database.file.with_suffix(".fresh"), schema or None)  # Its next use migrates it.
-    fresh.file.unlink(missing_ok=True)
-    with fresh.transaction() as new, closing(sqlite3.connect(database.file)) as old:
-        tables = new.execute(
-            "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+    if (lacking := file.stat().st_size + RESERVE_BYTES - shutil.disk_usage(file.parent).free) > 0:
+        raise StoreError(
+            f"mending it needs {-(-lacking // 1_000_000)} MB more room; "
+            "export what can be read, wipe the device, and restore the export"
         )
-        for (table,) in tables.fetchall():
-            for order in ("ASC", "DESC"):  # from both ends, up to the damage
-                with suppress(sqlite3.DatabaseError):
-                    for row in old.execute(f"SELECT * FROM {table} ORDER BY id {order}"):
-                        new.execute(f"INSERT OR IGNORE INTO {table} VALUES ({','.join('?' * len(row))})", row)
-    os.link(database.file, f"{database.file}.damaged-{uuid.uuid4().hex[:8]}")
-    fresh.file.replace(database.file)
+    try:
+        _copy_rows(file, fresh)
+        with gate.alone(file.parent):
+            os.link(file, f"{file}.damaged-{uuid.uuid4().hex[:8]}")
+            Path(f"{file}-journal").unlink(missing_ok=True)
+            fresh.replace(file)
+            sync(file.parent)
+    finally:
+        shred(fresh)
     return True
+
+
+def _copy_rows(damaged: Path, fresh: Path) -> None:
+    """At the damaged file's schema. Its next use migrates it."""
+    with open_wreck(damaged) as wreck, Database(fresh, wreck.schema).transaction() as connection:
+        for table in wreck.layouts:
+            for row in wreck.rows(table):
+                with suppress(sqlite3.IntegrityError):
+                    insert_into(connection, table, row)
 
 
 def _is_damaged(file: Path) -> bool:
     try:
         with closing(sqlite3.connect(file)) as connection:
-            return bool(connection.execute("PRAGMA quick_check").fetchone()[0] != "ok")
+            if connection.execute("PRAGMA quick_check").fetchone()[0] != "ok":
+                return True
+            # That check cannot tell what a long row's last page should hold, and a request's steps are there.
+            return bool(connection.execute("SELECT 1 FROM history WHERE NOT json_valid(steps)").fetchone())
     except sqlite3.DatabaseError as error:
-        return error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+        return is_damage(error)

@@ -19,7 +19,7 @@ RESTATED = 0.7  # the cosine of two notes
 def best_note(query: str, context: Context) -> Note | None:
     """The best match, unless a newer note says the same thing anew, as with where the car is parked."""
     notes, embed, asked = context.store.notes, context.lexicon.embed, keywords(query)
-    likeness = notes.likeness(embed(query))
+    likeness = notes.likeness(embed(query), embed)
     nearest = sorted(likeness, key=likeness.__getitem__, reverse=True)[:CANDIDATES]
     found = notes.where(f"id IN ({', '.join('?' * len(nearest))})", *nearest)
 

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 
 from bimac.language import Text
+from bimac.parsing.dialling import is_same_address
 from bimac.parsing.recipients import email_addresses, phone_numbers
 from bimac.parsing.words import Parser, fold
 from bimac.skills.skill import Missing
-from bimac.store.contact_search import matches
-from bimac.store.contacts import AddressKind, Contact
+from bimac.store.contacts import AddressKind, Contact, Contacts
 
 PARSERS: dict[AddressKind, Parser] = {"phone": phone_numbers, "email": email_addresses}
 KINDS = {"phone": Text("number", "号码"), "email": Text("email address", "邮箱")}
@@ -34,15 +34,15 @@ class Addressee:
 class AddressBook:
     argument: str
     kind: AddressKind
-    contacts: list[Contact]
+    contacts: Contacts
 
     def resolve(self, said: str, may_be_unknown: bool) -> Addressee | Missing:
         if not said:
             return self._ask(Text("Who should it go to?", "要发给谁？"))
         if address := self._literal(said):
-            names = {contact.name for contact in self.contacts if contact.address == address}
+            names = {contact.name for contact in self.contacts.at(address)}
             return Addressee(names.pop() if len(names) == 1 else "", address)
-        found = list({contact.address: contact for contact in matches(said, self.contacts)}.values())
+        found = self._named(said)
         if len(found) == 1:
             return Addressee(found[0].name, found[0].address)
         if found:
@@ -53,6 +53,18 @@ class AddressBook:
         return self._ask(
             Text(f"I have no {kind.en} for {said}. What is it?", f"我没有{said}的{kind.zh}，请告诉我。")
         )
+
+    def _named(self, said: str) -> list[Contact]:
+        """One for each address. Of a few, two may be one number with and without its country."""
+        found = list({each.address: each for each in self.contacts.named(said, self.kind)}.values())
+        if len(found) > 2 * len(ORDINALS):
+            return found
+        found.sort(key=lambda each: -len(each.address))
+        return [
+            each
+            for index, each in enumerate(found)
+            if not any(is_same_address(each.address, other.address) for other in found[:index])
+        ]
 
     def _literal(self, said: str) -> str:
         """The address, if `said` is one and nothing more."""
@@ -83,7 +95,7 @@ class AddressBook:
             spelled = [contact for contact in offered or [] if fold(contact.name) == answer]
             if len(spelled) == 1:
                 return spelled[0].address
-            is_recipient = self._literal(answer) or matches(answer, self.contacts)
+            is_recipient = self._literal(answer) or self._named(answer)
             return answer if is_recipient else None
 
         return Missing(question, self.argument, read_answer)

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from bimac.language import Text
 from bimac.parsing.words import Words, fold
 from bimac.skills.skill import Context, Missing
+from bimac.store.meanings import Meaning
 from bimac.store.routines import Routine
 
 PADDING = re.compile(
@@ -15,6 +17,7 @@ PADDING = re.compile(
 PARAPHRASE, CLEAR_LEAD = 0.55, 0.05  # cosines
 
 
+@lru_cache(1024)
 def bare(name: str) -> str:
     words = " ".join(word for word in Words.of(name) if word[0].isalnum())
     plain = re.sub(r"(?<=[^ -~]) | (?=[^ -~])", "", words)
@@ -31,18 +34,23 @@ def find_routine(words: str, routines: Sequence[Routine], context: Context) -> R
         return None
     if routine := named(words, routines):
         return routine
-    wanted = context.lexicon.embed(bare(words))
+    cosines = likeness(words, context)
+    scores = {each.id: max(cosines.get(each.id, [0])) for each in routines}
+    best, *others = sorted(routines, key=lambda each: scores[each.id], reverse=True)
+    least = max([PARAPHRASE, *(scores[other.id] + CLEAR_LEAD for other in others)])
+    return best if scores[best.id] >= least else None
 
-    def likeness(routine: Routine) -> float:
-        steps = ", ".join(step.words for step in routine.steps)
-        return max(float(wanted @ context.lexicon.embed(text)) for text in (bare(routine.name), steps))
 
-    best, *others = sorted(routines, key=likeness, reverse=True)
-    return (
-        best
-        if likeness(best) >= max([PARAPHRASE, *(likeness(other) + CLEAR_LEAD for other in others)])
-        else None
-    )
+def likeness(words: str, context: Context) -> dict[int, list[float]]:
+    """By each routine's id, the cosines of some words to its name and to its steps."""
+    store, embed = context.store, context.lexicon.embed
+
+    def meaning_of(routine: Routine) -> Meaning:
+        return "", [embed(bare(routine.name)), embed(", ".join(step.words for step in routine.steps))]
+
+    ids, _, embeddings = store.meanings.of(store.routines, meaning_of)
+    cosines = embeddings.reshape(len(ids), 2, -1) @ embed(bare(words)) if ids else embeddings
+    return dict(zip(ids, cosines.tolist(), strict=True))
 
 
 def ask_for_name(question: Text) -> Missing:

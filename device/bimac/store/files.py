@@ -1,0 +1,37 @@
+"""Making sure that a file is on the disk, or is gone from it."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+BLOCK_BYTES = 1 << 20
+
+
+def sync(path: Path) -> None:
+    """A file's bytes, or the names in a folder."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def shred(path: Path) -> None:
+    """Overwrites and removes a file or a folder. What a link leads to is not the home's, and stays."""
+    if path.is_symlink() or not path.is_dir():
+        if not path.is_symlink() and path.is_file() and path.stat().st_nlink == 1:
+            _overwrite(path)
+        path.unlink(missing_ok=True)
+        return
+    for inner in path.iterdir():
+        shred(inner)
+    path.rmdir()
+
+
+def _overwrite(path: Path) -> None:
+    # A read-only file, or a full disk that copies on write, must not keep it from being removed.
+    with suppress(OSError), path.open("r+b") as file:
+        for left in range(path.stat().st_size, 0, -BLOCK_BYTES):
+            file.write(bytes(min(left, BLOCK_BYTES)))
+        file.flush()
+        os.fsync(file.fileno())

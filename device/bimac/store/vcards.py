@@ -1,0 +1,78 @@
+"""vCard 2.1 to 4.0, a line at a time, so that a bad line costs only itself."""
+
+import quopri
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import vobject
+
+WANTED = re.compile(r"(?:[\w-]+\.)?(?:BEGIN|END|N|FN|NICKNAME|ORG|TEL|EMAIL|X-ABLABEL)[;:]", re.IGNORECASE)
+QUOTED_PRINTABLE = re.compile(r"[^:]*QUOTED-PRINTABLE", re.IGNORECASE)
+LONGEST_LINE = 2000
+# With no CHARSET, it is whatever the phone used. Chinese takes two high bytes a character, and Latin-1 one.
+PAIRED_BYTES = re.compile(rb"(?:[\x00-\x7f]|[\xa1-\xfe]{2})*")
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    parts: list[str]
+    """Between its semicolons. None at all if it could not be read."""
+    label: str
+    group: str
+
+    @property
+    def text(self) -> str:
+        return ";".join(self.parts)
+
+
+def vcards(text: str) -> Iterator[list[Field] | None]:
+    """Each card's fields. None for a last card that is cut off, whose number may be cut off too."""
+    card: list[Field] | None = None
+    for field in map(_field, filter(WANTED.match, _unfolded(text))):
+        if field.name in ("BEGIN", "END"):
+            if card:
+                yield card
+            card = [] if field.name == "BEGIN" else None
+        elif card is not None:
+            card.append(field)
+    if card is not None:
+        yield None
+
+
+def _unfolded(text: str) -> Iterator[str]:
+    parts, is_quoted = [""], False
+    for line in re.split(r"\r*\n|\r", text):
+        if is_quoted and parts[-1].endswith("=") and line.upper() != "END:VCARD":
+            parts[-1:] = parts[-1][:-1], line
+        elif line[:1] in (" ", "\t") and parts[0].upper() not in ("", "END:VCARD"):
+            parts.append(line[1:])
+        else:
+            yield "".join(parts).strip()
+            parts, is_quoted = [line], bool(QUOTED_PRINTABLE.match(line))
+    yield "".join(parts).strip()
+
+
+def _field(line: str) -> Field:
+    try:
+        name, parameters, value, group = vobject.base.parseLine(line[:LONGEST_LINE])
+        if QUOTED_PRINTABLE.match(line):
+            charset = next((each[-1] for each in parameters if each[0].upper() == "CHARSET"), "")
+            value = _decoded(quopri.decodestring(value.encode()), charset)
+        parts = [
+            part if isinstance(part, str) else ",".join(part) for part in vobject.vcard.splitFields(value)
+        ]
+    except (vobject.base.ParseError, ValueError, LookupError):
+        return Field(re.split("[;:]", line)[0].rpartition(".")[2].upper(), [], "", "")
+    label = " ".join(word for parameter in parameters for word in parameter)
+    return Field(name.upper(), [] if "\ufffd" in value else parts, label, (group or "").lower())
+
+
+def _decoded(data: bytes, charset: str) -> str:
+    try:
+        return data.decode(charset or "utf-8")
+    except UnicodeDecodeError:
+        if charset:
+            raise
+        return data.decode("gb18030" if PAIRED_BYTES.fullmatch(data) else "cp1252")
