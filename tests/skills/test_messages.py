@@ -1,15 +1,19 @@
 """Email and texts, from `bimac ask` to the server."""
 
 import io
+import time
 from urllib.parse import parse_qs, unquote, urlsplit
 
 import pytest
 import trustme
+from aiosmtpd.smtp import AuthResult
 from PIL import Image
 
 from bimac.agent import follow_up
-from bimac.services import delivery
+from bimac.services import delivery, smtp
 from bimac.services.delivery import Delivery
+from bimac.services.network import RefusedError
+from bimac.store import clock
 from bimac.store.contacts import Contact
 from bimac.store.outbox import State
 from servers import HANG_UP, MailServer, Twilio
@@ -98,6 +102,62 @@ def test_a_wrong_password_is_spoken(ask, home, mail):
     done = ask(EMAIL)
     assert done.outcome == "failed"
     assert done.reply.endswith("was not sent. The mail server rejected my login. Check the settings.")
+
+
+def test_a_server_that_hangs_up_on_a_wrong_password_has_still_rejected_it(home, mail, retry):
+    def refuse(server, *login):
+        server.transport.write(b"535 5.7.8 Bad credentials\r\n")
+        server.transport.close()
+        return AuthResult(success=False, handled=True)
+
+    mail._controller.SMTP_kwargs["authenticator"] = refuse
+    home.store.outbox.add("email", "", "ana@example.com", "", "hi", None)
+    assert (retry(), "rejected my login" in home.store.outbox.where()[0].reason_en) == ("failed", True)
+
+
+def test_the_mail_test_fails_where_a_mail_would(home, mail):
+    smtp.check(home.settings.load().email)
+    home.settings.change({"email.sender": "me@example.com", "email.username": None})
+    with pytest.raises(RefusedError, match="rejected my login"):
+        smtp.check(home.settings.load().email)
+    assert mail.received == []
+
+
+@pytest.mark.parametrize(
+    ("hours_off", "is_ever_set", "state"),
+    [(0.1, True, "accepted"), (72, True, "expired"), (0.1, False, "expired")],
+)
+def test_a_text_from_before_the_boot_waits_for_the_clock(
+    home, gateway, retry, monkeypatch, hours_off, is_ever_set, state
+):
+    home.store.outbox.add("sms_gateway", "", "5550104477", "", "hi", None)
+    monkeypatch.setattr(clock, "boot_id", lambda: "a later boot")
+    monkeypatch.setattr(clock, "is_synchronised", lambda: False)
+    uptime = time.monotonic
+    monkeypatch.setattr(time, "monotonic", lambda booted=uptime(): uptime() - booted)  # noqa: B008
+    assert (retry(), gateway.texts) == ("queued", {})
+    home.store.database.run("UPDATE outbox SET at = at - ?", hours_off * 3600)
+    monkeypatch.setattr(clock, "is_synchronised", lambda: is_ever_set)
+    monkeypatch.setattr(time, "monotonic", lambda: uptime() + 3 * 3600)
+    assert (retry(), len(gateway.texts)) == (state, state == "accepted")
+
+
+def test_twilio_gets_a_number_with_its_country(home, twilio, retry):
+    home.settings.change({"region": "uk"})
+    home.store.outbox.add("twilio", "", "07700900111", "", "hi", None)
+    retry()
+    assert [text["To"] for text in twilio.texts] == ["+447700900111"]
+
+
+def test_only_a_message_that_did_not_go_can_be_retried(home, gateway, retry):
+    outbox = home.store.outbox
+    keys = {state: outbox.add("sms_gateway", "", "5550104477", "", state, None) for state in State}
+    for state, key in keys.items():
+        outbox.move(key, State.QUEUED, state)
+    assert [state for state, key in keys.items() if outbox.retry(key)] == ["failed", "cancelled", "expired"]
+    assert outbox.get(keys[State.FAILED]) is None
+    retry()
+    assert {"failed", "cancelled", "expired"} <= set(gateway.bodies())
 
 
 @pytest.mark.parametrize(

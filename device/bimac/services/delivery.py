@@ -9,8 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from filelock import Timeout
+from msgspec.structs import replace
 
 from bimac.language import Text
+from bimac.parsing.dialling import international
 from bimac.services import smtp
 from bimac.services.network import Commit, RefusedError, ServiceError, UncertainError, UnreachableError
 from bimac.services.sms import Gateway, TwilioAccount
@@ -25,6 +27,7 @@ FIRST_RETRY_SECONDS, LAST_RETRY_SECONDS = 5, 300
 
 BROKE_OFF = Text("The sending was cut off part way.", "发送到一半时中断了。")
 WAITED_TOO_LONG = Text("It waited too long to be sent.", "等待发送的时间太久了。")
+NO_CLOCK = Text("It waits until my clock is set.", "要等时钟校准之后才会发送。")
 NO_ACCOUNT = Text("Its account is no longer set up.", "对应的账号已经不在设置里了。")
 
 
@@ -73,6 +76,8 @@ class Delivery:
             self._outbox.move(key, state, State.UNKNOWN, BROKE_OFF)
         elif state is State.QUEUED and overdue:
             self._outbox.move(key, state, State.EXPIRED, WAITED_TOO_LONG)
+        elif state in (State.QUEUED, State.SENDING) and not message.is_age_known:
+            self._outbox.move(key, state, state, NO_CLOCK)
         elif state in (State.QUEUED, State.SENDING):
             self._attempt(message)
 
@@ -109,7 +114,8 @@ class Delivery:
         if message.channel == "email":
             smtp.send(self._settings.email, message, self._outbox.photo(message.id), commit)
             return ""
-        return self._carrier(message).send(message, commit)
+        number = international(message.address, self._settings.region)  # Twilio takes no other form.
+        return self._carrier(message).send(replace(message, address=number), commit)
 
     def _ask_after(self, message: Message) -> None:
         verdict: bool | Text = False

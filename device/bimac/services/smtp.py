@@ -7,6 +7,7 @@ from email.mime.image import MIMEImage
 from email.mime.multipart import MIMEMultipart
 from email.mime.text import MIMEText
 from email.utils import formatdate
+from typing import Any
 
 import aiosmtplib
 
@@ -18,6 +19,26 @@ from bimac.store.outbox import Message
 SERVER = Service(Text("the mail server", "邮件服务器"))
 DEADLINE_SECONDS = 25.0  # room to upload a photo
 IMPLICIT_TLS_PORT = 465
+NEEDS_LOGIN, WRONG_LOGIN = 530, 535
+
+
+class Client(aiosmtplib.SMTP):
+    """After a refused login the library tries the next method, and reports only how that one ended."""
+
+    was_login_refused = False
+
+    async def execute_command(self, *args: bytes, **options: Any) -> aiosmtplib.SMTPResponse:
+        response = await super().execute_command(*args, **options)
+        self.was_login_refused |= response.code == WRONG_LOGIN
+        return response
+
+    async def log_in(self, account: Smtp) -> None:
+        try:
+            await self.login(account.username, account.password)
+        except (aiosmtplib.SMTPException, OSError) as error:
+            if self.was_login_refused:
+                raise SERVER.bad_login() from error
+            raise
 
 
 def send(account: Smtp, message: Message, photo: bytes | None, commit: Commit) -> None:
@@ -34,8 +55,15 @@ def send(account: Smtp, message: Message, photo: bytes | None, commit: Commit) -
 
 
 def check(account: Smtp) -> None:
-    """Log in, and send nothing."""
-    _session(account, lambda client, commit: client.noop(), lambda: None)
+    """Go as far as a mail to the owner would, and send nothing. Only then is a missing login refused."""
+    sender = account.sender or account.username
+
+    async def rehearse(client: aiosmtplib.SMTP, commit: Commit) -> None:
+        await client.mail(sender)
+        await client.rcpt(sender)
+        await client.rset()
+
+    _session(account, rehearse, lambda: None)
 
 
 def _compose(sender: str, message: Message, photo: bytes | None) -> bytes:
@@ -63,7 +91,7 @@ def _session(
         committed = True
 
     async def talk() -> None:
-        client = aiosmtplib.SMTP(
+        client = Client(
             hostname=account.host,
             port=account.port,
             use_tls=implicit,
@@ -74,7 +102,7 @@ def _session(
         try:
             await client.connect()
             if account.username:
-                await client.login(account.username, account.password)
+                await client.log_in(account)
             await work(client, note_commit)
         finally:
             client.close()
@@ -84,7 +112,7 @@ def _session(
     except aiosmtplib.SMTPResponseException as error:
         if 400 <= error.code < 500:
             raise SERVER.busy() from error
-        if isinstance(error, aiosmtplib.SMTPAuthenticationError):
+        if isinstance(error, aiosmtplib.SMTPAuthenticationError) or error.code == NEEDS_LOGIN:
             raise SERVER.bad_login() from error
         raise (
             SERVER.refused(error.code) if 500 <= error.code < 600 else SERVER.broken_off(error, committed)
