@@ -19,6 +19,7 @@ import numpy as np
 import psutil
 import pytest
 
+from bimac.backup.wipe import wipe
 from bimac.daemon import loop, machine
 from bimac.daemon.cues import ERROR_CUE
 from bimac.daemon.notices import Notices
@@ -239,8 +240,17 @@ def test_13_a_damaged_database_keeps_what_can_be_read(device, home):
     assert "storage was damaged" in device.said[0]
     assert 280 <= len(home.store.notes.where()) < 300
     assert [copy.read_bytes() for copy in damaged_copies(home.store.database)] == [content]
-    home.store.wipe()
+    wipe(home.folder)
     assert damaged_copies(home.store.database) == []
+
+
+def test_13_a_damaged_database_with_no_room_to_mend_it_is_named(device, home, monkeypatch, caplog):
+    home.store.notes.add("old", "", "", [np.zeros(4)], None)
+    home.store.database.file.write_bytes(content := home.store.database.file.read_bytes()[:-4096])
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=1_000_000))
+    notices_of(device, home).tell()
+    assert "I couldn't mend it" in device.said[0] and "MB more room" in caplog.text
+    assert [file.read_bytes() for file in home.folder.glob("bimac.*")] == [content]
 
 
 def test_14_the_watchdogs_limits_fit_the_hardware_and_the_loop():

@@ -15,6 +15,7 @@ import zxingcpp
 from hypothesis import given, strategies as st
 from PIL import Image
 
+from bimac.backup.wipe import wipe
 from bimac.daemon import machine
 from bimac.hardware.light import Pattern
 from bimac.parsing.pronunciation import runs
@@ -75,6 +76,21 @@ def helper(tmp_path, monkeypatch):
             start=threading.Thread(target=serve_one, daemon=True).start,
             saved=lambda: [file.read_text() for file in tmp_path.glob("connections/*")],
         )
+
+
+@pytest.mark.parametrize("is_image", [True, False])
+def test_a_wipe_forgets_the_networks_that_were_joined(helper, home, tmp_path, monkeypatch, is_image):
+    monkeypatch.setattr(wifi_helper, "EMPTY_JOURNAL", ["touch", tmp_path / "emptied"])
+    wifi_helper.save_connection(Network(b"home", "swordfish"), wifi_helper.CONNECTIONS)
+    (wifi_helper.CONNECTIONS / "preconfigured.nmconnection").write_text("not ours")
+    if is_image:
+        paths.CARD_SETTINGS.write_text("{}")
+    helper.start()
+    wipe(home.folder)
+    assert len(helper.saved()) == 2  # It is not the device's home.
+    monkeypatch.setattr(paths, "HOME", home.folder)
+    assert ["flash it again" in remark.en for remark in wipe(home.folder)] == [True] * is_image
+    assert (helper.saved(), (tmp_path / "emptied").exists()) == (["not ours"], is_image)
 
 
 @pytest.fixture

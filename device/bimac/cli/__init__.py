@@ -7,12 +7,18 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
-from bimac.errors import BimacError
+from bimac.errors import BimacError, StoreError
 
 INTERRUPTED = 130
+WITHOUT_A_HOME = (
+    "bundle",
+    "system",
+    "update",
+)  # On the device these run as root, who must make no file there.
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -22,6 +28,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     logging.basicConfig(format="bimac: %(message)s")
     options = _parser().parse_args(arguments)
     try:
+        if options.module not in WITHOUT_A_HOME:
+            _finish_cut_off()
         # Imported late, so that `--help` and a refused input need not wait for onnxruntime.
         status: int | None = importlib.import_module(f"bimac.cli.{options.module}").main(options)
     except BimacError as error:
@@ -33,6 +41,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would flush into it again
         return 1
     return status or 0
+
+
+def _finish_cut_off() -> None:
+    from bimac.backup.changeover import finish_cut_off
+    from bimac.settings import home_folder
+
+    with suppress(StoreError):  # The daemon must come up. The store stays shut, and says why.
+        finish_cut_off(home_folder())
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -75,7 +91,8 @@ def _parser() -> argparse.ArgumentParser:
     bench.add_argument("--peer", type=Path, metavar="FOLDER", help="the peer's models, as `make bench` makes")
     for subparser in (ask, replay, bench):
         subparser.add_argument("--json", action="store_true", help="print one line of JSON")
-    command("skills", "list every skill, and check your own")
+    skills = command("skills", "list every skill, and check your own")
+    skills.add_argument("--allow", metavar="NAME", help="switch on a restored skill that runs a command")
     evaluate = command("eval", "score files of cases, and write an HTML report")
     evaluate.add_argument("cases", nargs="+", type=Path, metavar="FILE", help="JSON lines")
     evaluate.add_argument("--output", type=Path, default=Path("report.html"), metavar="FILE")
@@ -88,6 +105,17 @@ def _parser() -> argparse.ArgumentParser:
     command("page", "serve the phone page and the outbox, without the daemon")
     contacts = command("contacts", "import contacts from vCard, Google CSV or Outlook CSV, and list them all")
     contacts.add_argument("files", nargs="*", type=Path, metavar="FILE")
+    export = command("export", "write your data, settings and skills to a zip")
+    export.add_argument("file", type=Path, metavar="FILE", help="or - for standard output")
+    export.add_argument(
+        "--passphrase", action="store_true", help="ask for one, and put the secrets in under it"
+    )
+    restore = command("restore", "replace everything that is stored with an export")
+    restore.add_argument("file", type=Path, metavar="FILE", help="or - for a file on standard input")
+    restore.add_argument("--passphrase", action="store_true", help="ask for it, even if FILE is -")
+    wipe = command("wipe", "erase your data, skills, accounts and pairings")
+    for subparser in (restore, wipe):
+        subparser.add_argument("--yes", action="store_true", help="do not ask first")
 
     bundle = command("bundle", "build or train the models").add_subparsers(
         dest="job", required=True, metavar="COMMAND"

@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 from bimac.agent.assistant import Assistant
 from bimac.agent.events import Ask, Confirm
 from bimac.agent.exchange import Exchange
+from bimac.cli.terminal import agrees, has_terminal, typed
 from bimac.cli.wiring import open_assistant
 from bimac.errors import InputError, SettingsError
 from bimac.media.photo import read_photo
@@ -28,7 +29,7 @@ def main(options: Namespace) -> None:
         assistant.look(exchange, photo)
     assistant.understand(exchange, request or None)
     with closing(assistant.outputs):
-        while _asks(assistant, exchange, options.yes) and (answer := _typed(exchange.reply)):
+        while _asks(assistant, exchange, options.yes) and (answer := typed(exchange.reply)):
             exchange = Exchange(exchange.language, exchange.scene)
             assistant.understand(exchange, answer)
         assistant.outputs.wait()
@@ -51,15 +52,6 @@ def _asks(assistant: Assistant, exchange: Exchange, yes: bool) -> bool:
 
 
 def _confirmed(read_back: str) -> bool:
-    answer = _typed(f"{read_back} [y/N]")
-    if answer is None:
+    if not has_terminal():
         print("bimac: this needs confirming; add --yes, or ask from a terminal", file=sys.stderr)
-    return (answer or "").lower() in {"y", "yes", "是", "好", "确认"}
-
-
-def _typed(prompt: str) -> str | None:
-    """None without a terminal."""
-    if not (sys.stdin and sys.stdin.isatty()):
-        return None
-    print(prompt, end=" ", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip()
+    return agrees(read_back)

@@ -12,6 +12,7 @@ QR_FIELD = re.compile(r"([A-Z0-9]+):((?:\\.|[^\\;])*)(?:;|$)", re.DOTALL)
 PASSWORD = re.compile(r"[^\x00-\x1f]{8,63}|[0-9a-fA-F]{64}")
 JOIN_SECONDS = 40
 JOINED, REFUSED = b"joined\n", b"refused\n"
+WIPE, WIPED = b"wipe\n", b"wiped\n"
 
 
 class Network(msgspec.Struct, frozen=True):
@@ -69,11 +70,20 @@ def from_qr(text: str) -> Network | None:
 
 def ask_to_join(network: Network) -> bool | None:
     """None if the helper gave no answer."""
+    return {JOINED: True, REFUSED: False}.get(_ask(msgspec.json.encode(network) + b"\n"))
+
+
+def ask_to_wipe() -> bool:
+    """The networks that it joined, and on the image the journal."""
+    return _ask(WIPE) == WIPED
+
+
+def _ask(request: bytes) -> bytes:
     with socket.socket(socket.AF_UNIX) as helper:
         helper.settimeout(JOIN_SECONDS + 20)
         try:
             helper.connect(str(paths.WIFI_SOCKET))
-            helper.sendall(msgspec.json.encode(network) + b"\n")
-            return {JOINED: True, REFUSED: False}.get(helper.recv(len(REFUSED)))
+            helper.sendall(request)
+            return helper.recv(len(REFUSED))
         except OSError:
-            return None
+            return b""

@@ -1,4 +1,4 @@
-"""Root's end of the one thing that the daemon may ask root to do: join a Wi-Fi network."""
+"""Root's end of the two things that bimac may ask root to do: join a Wi-Fi network, and finish a wipe."""
 
 import os
 import subprocess
@@ -8,15 +8,20 @@ from typing import BinaryIO
 
 import msgspec
 
-from bimac.services.wifi import JOIN_SECONDS, JOINED, REFUSED, Network
+from bimac.services.wifi import JOIN_SECONDS, JOINED, REFUSED, WIPE, WIPED, Network
+from bimac.settings import paths
+from bimac.store.files import shred
 
 CONNECTIONS = Path("/etc/NetworkManager/system-connections")
 MAX_REQUEST_BYTES = 1024
+EMPTY_JOURNAL = ["journalctl", "--quiet", "--rotate", "--vacuum-size=1"]  # A size of 0 would mean no limit.
 
 
 def serve(request: BinaryIO, reply: BinaryIO) -> None:
-    network = msgspec.json.decode(request.readline(MAX_REQUEST_BYTES), type=Network)
-    reply.write(JOINED if _join(network) else REFUSED)
+    if (line := request.readline(MAX_REQUEST_BYTES)) == WIPE:
+        reply.write(WIPED if _wipe() else REFUSED)
+    else:
+        reply.write(JOINED if _join(msgspec.json.decode(line, type=Network)) else REFUSED)
     reply.flush()
 
 
@@ -40,6 +45,16 @@ def _join(network: Network) -> bool:
         file.unlink()
         _nmcli("connection", "reload")
     return joined
+
+
+def _wipe() -> bool:
+    """NetworkManager is not told, so the network lasts until a restart, and the phone gets its answer."""
+    for file in CONNECTIONS.glob("bimac-*.nmconnection"):
+        shred(file)
+    is_image = paths.CARD_SETTINGS.exists()  # On any other system, the journal is not ours alone.
+    failed = is_image and subprocess.run(EMPTY_JOURNAL, stdout=subprocess.DEVNULL).returncode
+    os.sync()
+    return not failed
 
 
 def _nmcli(*arguments: str) -> bool:

@@ -1,0 +1,1 @@
+"""Export, restore and wipe: the jobs that take in the whole of a home."""

@@ -1,0 +1,76 @@
+"""What a wipe erases, and what it leaves. It goes by name, since a home may be a folder with other uses."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from bimac.backup.archive import DATABASE, SETTINGS, SKILLS, TLS
+from bimac.language import Text
+from bimac.services import wifi
+from bimac.settings import paths
+from bimac.settings.file import SettingsFile
+from bimac.settings.keys import KEYS
+from bimac.settings.schema import Search
+from bimac.store.files import shred, sync
+
+# With its journal, its damaged copies and a salvage that was cut off.
+LEFTOVERS = (f"{DATABASE}*", "bimac.fresh*")
+# An editor's copies of the settings, and one that a power cut left.
+SETTINGS_COPIES = (f"{SETTINGS}?*", f".{SETTINGS}*", f"#{SETTINGS}#", "tmp????????")
+ERASED = (SKILLS, TLS, "told.json", "doctor-report.txt")
+KEPT = (SETTINGS, "locks", "outputs.json", "wiping")
+
+NO_HELPER = Text(
+    "Wi-Fi networks from QR codes, and the journal, could not be erased.",
+    "通过二维码加入的无线网络和日志没能清除。",
+)
+ON_CARD = Text(
+    "What you wrote on the card when you flashed it, such as a password, stays until you flash it again.",
+    "烧录时写在存储卡上的内容（例如无线网密码）要重新烧录才会清除。",
+)
+
+
+def erase(home: Path) -> list[Text]:
+    """The database goes first, which makes room. Returns what could not be erased."""
+    copies = [path for pattern in SETTINGS_COPIES for path in home.glob(pattern) if not path.is_dir()]
+    for path in [*(path for pattern in (*LEFTOVERS, *ERASED) for path in home.glob(pattern)), *copies]:
+        shred(path)
+    if (settings := SettingsFile(home)).path.exists():
+        settings.path.chmod(0o600)
+        _rewrite(settings.path, tomlkit.dumps(_about_the_device(settings)).encode())
+    sync(home)
+    remarks = []
+    if others := ", ".join(sorted(path.name for path in home.glob("[!.]*") if path.name not in KEPT)):
+        remarks.append(
+            Text(
+                f"These are not bimac's, and are still in {home}: {others}.",
+                f"{home}里还留有其他文件：{others}。",
+            )
+        )
+    if home == paths.HOME:  # Any other home is not the device's.
+        remarks += [NO_HELPER] * (paths.WIFI_SOCKET.exists() and not wifi.ask_to_wipe())
+        remarks += [ON_CARD] * paths.CARD_SETTINGS.exists()
+    return remarks
+
+
+def _about_the_device(settings: SettingsFile) -> dict[str, Any]:
+    """The settings that describe its parts and wiring, and the one that keeps it off the internet."""
+    values = settings.readable_values()
+    kept = {
+        name: value for name, value in values.items() if name in (*KEYS, "outputs") and name != "log_level"
+    }
+    is_public = values.get("search", {}).get("wikipedia_url") in (None, Search().wikipedia_url)
+    # A line that nobody can read may be the one that switched it off.
+    is_sure = all(fault.key or fault.output for fault in settings.faults())
+    return kept if is_public and is_sure else kept | {"search": {"wikipedia_url": ""}}
+
+
+def _rewrite(file: Path, content: bytes) -> None:
+    """In place: that overwrites the old bytes, needs no room, and leaves no moment with the defaults."""
+    with file.open("r+b", buffering=0) as stream:
+        stream.write(content.ljust(file.stat().st_size, b"\n"))
+        os.fsync(stream.fileno())
+        stream.truncate(len(content))
+        os.fsync(stream.fileno())
