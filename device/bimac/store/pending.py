@@ -56,11 +56,11 @@ class Pending(Table[Row]):
 
     def current(self) -> list[Row]:
         """Oldest first."""
-        rows = self.where()[::-1]
+        over, rows = self._over, self.where()[::-1]
         for row in rows:
-            if row.id in self._over:
+            if row.id in over:
                 self.end(row.id)
-        return [row for row in rows if row.id not in self._over]
+        return [row for row in rows if row.id not in over | self._over]
 
     def end(self, row_id: int) -> bool:
         """It is over even on a full or read-only disk. Returns whether this call struck it off there."""
