@@ -131,14 +131,18 @@ def measure(engine: Engine, size: Size) -> dict[str, float]:
         return {words: statistics.median(each) for words, each in times.items()}
 
 
+def compare(heading: str, few: dict[str, float], many: dict[str, float]) -> bool:
+    """Prints both, and says whether any takes more than twice as long, plus 50 ms."""
+    slow = [name for name in few if many[name] > 2 * few[name] + 50]
+    print(f"| {heading} | few, ms | many, ms | |\n| --- | ---: | ---: | --- |")
+    for name in few:
+        print(f"| {name} | {few[name]:.0f} | {many[name]:.0f} | {'too slow' * (name in slow)} |")
+    return bool(slow)
+
+
 def main() -> int:
     engine = open_engine()
-    few, many = measure(engine, FEW), measure(engine, MANY)
-    slow = [words for words in REQUESTS if many[words] > 2 * few[words] + 50]
-    print("| request | few, ms | many, ms | |\n| --- | ---: | ---: | --- |")
-    for words in REQUESTS:
-        print(f"| {words} | {few[words]:.0f} | {many[words]:.0f} | {'too slow' * (words in slow)} |")
-    return bool(slow)
+    return compare("request", measure(engine, FEW), measure(engine, MANY))
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from bimac.agent.assistant import Assistant
 from bimac.agent.home import Home
 from bimac.daemon.remote import Remote
 from bimac.page import PLACES, create_app
-from bimac_bundle.evaluation.crowded import FEW, MANY, Size, fill
+from bimac_bundle.evaluation.crowded import FEW, MANY, Size, compare, fill
 from bimac_bundle.first_use import open_engine
 
 ROUNDS = 7
@@ -43,12 +43,7 @@ def measure(size: Size) -> dict[str, float]:
 
 
 def main() -> int:
-    few, many = measure(FEW), measure(MANY)
-    slow = [screen for screen in SCREENS if many[screen] > 2 * few[screen] + 50]
-    print("| screen | few, ms | many, ms | |\n| --- | ---: | ---: | --- |")
-    for screen in SCREENS:
-        print(f"| {screen} | {few[screen]:.0f} | {many[screen]:.0f} | {'too slow' * (screen in slow)} |")
-    return bool(slow)
+    return compare("screen", measure(FEW), measure(MANY))
 
 
 if __name__ == "__main__":
