@@ -8,7 +8,7 @@ from bimac.models.transcript import Transcript
 from bimac.parsing.words import Span, fold
 from bimac.skills.shared.asking import ask_for_value
 from bimac.skills.signature import Recipient, Whole
-from bimac.skills.skill import Context, Missing, Skill
+from bimac.skills.skill import Context, Missing, Role, Skill
 from bimac.step import Source, Step
 
 UNCLEAR_ADDRESS = Text(
@@ -22,7 +22,7 @@ UNCLEAR_NUMBER = Text(
 def as_heard(step: Step, skill: Skill, heard: Transcript) -> Step:
     """Each argument must be right to the letter. The words around them need only be right on the whole."""
     words = _found(step.words, heard.text, 0)
-    if not heard.log_odds or not words or skill.role.is_about_another:
+    if not heard.log_odds or not words or skill.role.is_about_another or skill.role is Role.ALARM:
         return step
     sureness, addresses = {}, []
     for each in skill.arguments:

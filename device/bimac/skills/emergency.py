@@ -44,7 +44,7 @@ def way_to_contact(context: Context) -> tuple[Channel, Addressee] | Text:
     try:
         if not (contact := context.settings.defaults.emergency_contact.strip()):
             return NO_CONTACT
-        book = AddressBook("", "phone", context.store.contacts.where("kind = 'phone'"))
+        book = AddressBook("", "phone", context.store.contacts)
         channel, to = text_channel(context.settings), book.resolve(contact, may_be_unknown=False)
     except (SettingsError, StoreError) as error:
         log.error("%s", error)

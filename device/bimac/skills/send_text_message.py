@@ -1,6 +1,7 @@
 from urllib.parse import quote
 
 from bimac.language import Text
+from bimac.parsing.dialling import COUNTRIES
 from bimac.parsing.recipients import is_possible, phone_numbers, usual_country
 from bimac.skills.shared.asking import ask_for_value
 from bimac.skills.shared.recipients import AddressBook
@@ -8,8 +9,6 @@ from bimac.skills.shared.sending import content, draft, send, text_channel
 from bimac.skills.signature import REFERS_TO, Glance, Recipient, Said
 from bimac.skills.skill import Args, Context, Missing, Proposal, Response, Skill
 from bimac.step import Source
-
-COUNTRIES = {"us": "US", "uk": "GB", "cn": "CN"}
 
 
 def asked_again(number: str, context: Context) -> Missing | None:
@@ -27,7 +26,7 @@ def asked_again(number: str, context: Context) -> Missing | None:
 
 def act(args: Args, context: Context) -> Response:
     channel = text_channel(context.settings)
-    book = AddressBook("phone_number", "phone", context.store.contacts.where("kind = 'phone'"))
+    book = AddressBook("phone_number", "phone", context.store.contacts)
     to = book.resolve(
         str(args["phone_number"]) or context.settings.defaults.text_recipient, may_be_unknown=not channel
     )
