@@ -21,7 +21,7 @@ from bimac.hardware import vitals
 from bimac.language import language_of
 from bimac.models.bundle import Bundle
 from bimac.models.engine import Engine
-from bimac.models.scene import Scene
+from bimac.models.scene import Scene, see
 from bimac.settings import paths
 from phones import paired
 from scripted import Device
@@ -212,7 +212,7 @@ def photos():
 
 @pytest.fixture(scope="session")
 def sights(engine, photos):
-    return {name: engine.vision.look(photo) for name, photo in photos.items()}
+    return {name: see(engine.vision, photo).sight for name, photo in photos.items()}
 
 
 @pytest.fixture

@@ -23,6 +23,7 @@ from bimac.language import Text
 from bimac.models.transcript import Transcript
 from bimac.models.vision import Sight
 from bimac.skills import SKILLS
+from bimac.skills.shared.presence import SHOWS
 from bimac.skills.skill import Outcome, Proposal, Result
 from support import step, tone
 
@@ -71,12 +72,14 @@ class Device:
         return Sight(None, "square", "A white square.")
 
     def odds_of_yes(self, photo, question):
-        """White is yes, and grey is no."""
+        """White is yes, and grey is no. Whatever a question takes for granted is in view."""
+        if question in (f"{SHOWS} a {thing}?" for thing in ("door", "lamp", "light", "pump", "fan")):
+            return 5
         self.judged.append(question)
         return {255: 5, 100: -5}.get(photo.getpixel((0, 0))[0], 0)
 
     def encode(self, photo):
-        return None
+        return photo
 
     def teach(self, skills):
         self.skills = skills | {"text": replace(SKILLS["send_text_message"], name="text", act=self.propose)}

@@ -112,6 +112,9 @@ class World:
     def transcribe(self, audio, names):
         return Transcript(self.words)
 
+    def encode(self, photo):
+        return photo
+
     def odds_of_yes(self, photo, question):
         return 5
 

@@ -11,6 +11,7 @@ from bimac.errors import BimacError
 from bimac.language import LANGUAGES, language_of, simplified
 from bimac.models.bundle import SHIPPED_ADAPTER
 from bimac.parsing.words import Span
+from bimac.skills.shared.inquiry import PARTS
 from bimac_bundle.graphs.whisper import LORA, SPELLING
 from bimac_bundle.training.examples import Examples
 from bimac_bundle.training.glances import NO_PHOTO, Glimpse
@@ -48,7 +49,7 @@ def test_the_phrases_cover_every_token_and_script_and_label_every_said_argument(
     # A correction need not settle the choices of what it corrects, and a category may not be known.
     plain = [example for example in drawn if example.tokens != ("correct",)]
     unlabelled = Counter(slot.name for example in plain for slot, rights in example.targets if not rights)
-    assert unlabelled.keys() <= {"item_category", "product_category"}
+    assert unlabelled.keys() <= {"item_category", "product_category", *(part.name for part in PARTS)}
 
 
 def test_a_measured_wording_is_never_drawn():

@@ -8,6 +8,7 @@ from bimac.agent.deciding.decider import ADAPTER_ON, Decider
 from bimac.agent.exchange import Exchange
 from bimac.models.decoder import CacheOverflowError, Decoder
 from bimac.models.engine import Engine
+from bimac.models.questions import Question
 from bimac.models.runtime import Cancellation, CancelledError
 from bimac.models.vision import ADAPTER_OFF
 
@@ -67,7 +68,7 @@ def test_a_second_request_equals_a_fresh_start(decider, engine, bundle, photos, 
         return call.args, engine.model.cache[:, :, :, : engine.model.length].copy()
 
     decider.decide("Which bin do these go in, " + "and this " * 30, sights["coffee"])
-    engine.vision.answer(sights["page"], "What is the title?", 10)
+    engine.vision.sentence(sights["page"], Question("What is the title?", ""), 10)
     (used_args, used_cache), (fresh_args, fresh_cache) = request(engine), request(Engine(bundle))
     assert used_args == fresh_args
     assert np.array_equal(used_cache, fresh_cache)

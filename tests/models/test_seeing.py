@@ -48,3 +48,8 @@ def test_a_visual_check_tells_yes_from_no(engine, photos):
         holds(engine.vision, photos[name], "Does this image show a cat?") for name in ("cat", "coffee")
     ]
     assert verdicts == [True, False]
+
+
+def test_a_check_of_something_out_of_sight_cannot_tell(engine, photos):
+    assert holds(engine.vision, photos["cat"], "Is the door open?") is None
+    assert holds(engine.vision, photos["coffee"], "Is the cup empty?") is not None

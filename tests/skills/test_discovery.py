@@ -47,7 +47,7 @@ def with_new_file(tmp_path):
 
 @pytest.mark.parametrize(
     ("token", "words", "reply"),
-    [(None, "Could you flip a coin for me", "Heads."), (41, "帮我抛一下硬币", "正面。")],
+    [(None, "Could you flip a coin for me", "Heads."), (99, "帮我抛一下硬币", "正面。")],
 )
 def test_one_new_file_is_a_working_skill(with_new_file, bundle, token, words, reply):
     done = json.loads(
@@ -61,7 +61,7 @@ def test_training_takes_its_phrases(with_new_file):
         "import random; from bimac_bundle.training.grammar import Grammar; grammar = Grammar('en', ['a']); "
         "print(*(grammar.sample('flip_coin', random.Random(seed)).text for seed in range(30)))"
     )
-    assert b"Heads or tails" in with_new_file(41, "-c", program)
+    assert b"Heads or tails" in with_new_file(99, "-c", program)
 
 
 def test_tokens_and_roles_are_each_one_skills():

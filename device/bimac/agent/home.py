@@ -8,6 +8,9 @@ from bimac.settings.file import SettingsFile
 from bimac.skills.own.folder import SkillFolder
 from bimac.store import Store
 
+# Among more, almost any sound is some name, and leaning toward them would spoil other words.
+MOST_CONTACTS = 2000
+
 
 class Home:
     def __init__(self, folder: Path) -> None:
@@ -24,6 +27,9 @@ class Home:
         with suppress(StoreError):
             names += [routine.name for routine in self.store.routines.where()]
             names += [*self.store.lists.by_name(), *(timer.label for timer in self.store.timers.where())]
-            for contact in self.store.contacts.where():
+            is_crowded = self.store.contacts.count() > MOST_CONTACTS
+            for contact in self.store.contacts.where(
+                "nickname != ''" if is_crowded else "1", limit=MOST_CONTACTS
+            ):
                 names += [*contact.name.split(), *contact.nickname.split(",")]
         return tuple(filter(None, dict.fromkeys(name.replace("_", " ").strip() for name in names)))

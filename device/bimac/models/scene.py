@@ -1,7 +1,7 @@
 """A photo together with what the model saw in it, in English."""
 
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from PIL import Image
@@ -22,6 +22,7 @@ class Scene:
     vision: Vision
     is_dark: bool = False
     is_blurred: bool = False
+    begun: Reading | None = None
 
     @property
     def name(self) -> str:
@@ -41,7 +42,7 @@ class Scene:
 
     @cached_property
     def reading(self) -> Reading:
-        return Reading(self.photo)
+        return self.begun or Reading(self.photo)
 
     @property
     def has_print(self) -> bool:
@@ -66,17 +67,21 @@ class Scene:
     def jpeg(self) -> bytes:
         return as_jpeg(self.photo)
 
-    def ask(self, question: str, max_tokens: int) -> tuple[str, bool]:
-        """The answer, and whether it ended before the limit."""
-        return self.vision.answer(self.sight, question, max_tokens)
-
 
 def see(vision: Vision, photo: Image.Image, pause: Pause = carry_on) -> Scene:
-    return Scene(photo, vision.look(photo, pause), vision, is_dark(photo), is_blurred(photo))
+    sight = vision.look(photo, pause)
+    pause()
+    return _scene(vision, photo, sight)
 
 
 def see_again(vision: Vision, jpeg: bytes, glance: tuple[str, str] | None) -> Scene:
     """A stored photo, with the name and caption that it had then."""
     photo = Image.open(io.BytesIO(jpeg)).convert("RGB")
     sight = Sight(vision.encode(touched_up(photo)), *glance) if glance else vision.look(photo)
-    return Scene(photo, sight, vision, is_dark(photo), is_blurred(photo))
+    return _scene(vision, photo, sight)
+
+
+def _scene(vision: Vision, photo: Image.Image, sight: Sight) -> Scene:
+    reading = Reading(photo)
+    sight = replace(sight, has_print=reading.has_print)
+    return Scene(photo, sight, vision, is_dark(photo), is_blurred(photo), reading)

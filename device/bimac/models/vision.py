@@ -1,10 +1,12 @@
 """The frozen vision-language model: the glance at the press, and questions about the cached photo."""
 
 import fnmatch
+import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -13,7 +15,8 @@ from bimac.media.legibility import touched_up
 from bimac.models.bundle import Bundle
 from bimac.models.decoder import Decoder
 from bimac.models.questions import Glance, Poll, Question
-from bimac.models.runtime import ADAPTER_OFF, Floats, Graph
+from bimac.models.runtime import ADAPTER_OFF, Floats, Graph, log_softmax
+from bimac.parsing.words import singulars
 
 Pause = Callable[[], None]
 """Called between passes. It may use the models, or raise to give up the work."""
@@ -33,6 +36,17 @@ NAME_OPENING = re.compile(
 # Asked to name a room, the model names one piece of its furniture. The caption knows better.
 WHOLE_ROOM = re.compile(r"(?:\w+ ){1,3}?((?:living|dining|hotel) room|bedroom|bathroom|kitchen) with\b")
 NAME_ENDING = re.compile(r"[,;(]|\.$| (?:which|that|with|is|are)\b")
+NAME_END = re.compile(rf"[,;(]| (?:which|that|with|is|are)$|{SENTENCE_END.pattern}")
+# On the training photos, over half of the names below this are wrong, unless the caption has them too.
+SURE_NAME = 0.25
+
+
+class Answer(NamedTuple):
+    text: str
+    is_whole: bool
+    """It ended before the limit."""
+    least_odds: float
+    """Of its least likely token."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +55,8 @@ class Sight:
     name: str
     caption: str
     has_print: bool = False
+    is_unsure: bool = False
+    """Of the name."""
     details: dict[Question, str] = field(default_factory=dict, init=False)
     """The answers to focused questions so far."""
 
@@ -80,23 +96,22 @@ class Vision:
     def look(self, photo: Image.Image, pause: Pause = carry_on) -> Sight:
         """Name and caption the photo. Neither answer sees the other, so one mistake does not become two."""
         image = self.encode(touched_up(photo), pause)
-        name = self.name(image, pause)
-        caption, _ = self._generate(image, self._turn(CAPTION), CAPTION_TOKENS, pause, SENTENCE_END)
-        room = WHOLE_ROOM.match(caption)
-        sight = Sight(image, room[1] if room else name, caption)
+        named = self._generate(image, self._turn(NAME), NAME_TOKENS, pause, NAME_END)
+        caption = self._generate(image, self._turn(CAPTION), CAPTION_TOKENS, pause, SENTENCE_END).text
+        name = room[1] if (room := WHOLE_ROOM.match(caption)) else bare_name(named.text)
+        is_borne_out = any(head in caption.lower() for head in singulars(name.lower().rpartition(" ")[2]))
+        sight = Sight(image, name, caption, is_unsure=named.least_odds < SURE_NAME and not is_borne_out)
         self.rewind_to_glance(sight)
         return sight
 
-    def answer(self, sight: Sight, question: str, max_tokens: int) -> tuple[str, bool]:
-        """The answer, and whether it ended before the limit."""
-        return self._generate(sight.image, self._turn(Question(question, "")), max_tokens, carry_on)
-
     def sentence(self, sight: Sight, question: Question, max_tokens: int) -> str:
         """What follows the question's lead, to the end of one sentence."""
-        return self._generate(sight.image, self._turn(question), max_tokens, carry_on, SENTENCE_END)[0]
+        return self._generate(sight.image, self._turn(question), max_tokens, carry_on, SENTENCE_END).text
 
     def quote(self, sight: Sight, question: Question, max_tokens: int) -> tuple[str, bool]:
-        answer, whole = self._generate(sight.image, self._turn(question), max_tokens, carry_on, CLOSING_QUOTE)
+        answer, whole, _ = self._generate(
+            sight.image, self._turn(question), max_tokens, carry_on, CLOSING_QUOTE
+        )
         return answer.partition('"')[0].strip(), whole or '"' in answer
 
     def odds_of_yes(self, image: Floats, question: str) -> float:
@@ -106,8 +121,8 @@ class Vision:
     def prefers(self, image: Floats, question: str, first: str, second: str) -> bool:
         return self._odds(image, f"{question} Answer briefly.", first, second) > 0
 
-    def name(self, image: Floats, pause: Pause = carry_on) -> str:
-        return bare_name(self._generate(image, self._turn(NAME), NAME_TOKENS, pause, SENTENCE_END)[0])
+    def name(self, image: Floats) -> str:
+        return bare_name(self._generate(image, self._turn(NAME), NAME_TOKENS, carry_on, NAME_END).text)
 
     def see(self, sight: Sight, what: Glance | Question | Poll) -> str:
         return sight[what] if isinstance(what, Glance) else self.detail(sight, what)
@@ -124,7 +139,7 @@ class Vision:
                 max(what.answers, key=lambda word: logits[self._model.encode(f" {word}")[0]])
             ]
         else:
-            found = bare_name(self._generate(sight.image, tokens, NAME_TOKENS, pause, SENTENCE_END)[0])
+            found = bare_name(self._generate(sight.image, tokens, NAME_TOKENS, pause, NAME_END).text)
         return sight.details.setdefault(question, found)
 
     def rewind_to_glance(self, sight: Sight | None) -> None:
@@ -175,23 +190,21 @@ class Vision:
         return state
 
     def _generate(
-        self,
-        image: Floats,
-        prompt: list[int],
-        max_tokens: int,
-        pause: Pause,
-        until: re.Pattern[str] | None = None,
-    ) -> tuple[str, bool]:
+        self, image: Floats, prompt: list[int], max_tokens: int, pause: Pause, until: re.Pattern[str]
+    ) -> Answer:
         tokens: list[int] = []
+        least_odds = 1.0
         while True:
             pause()
-            token = int(self._model.logits(self._read(image, prompt + tokens)).argmax())
+            logits = self._model.logits(self._read(image, prompt + tokens))
+            token = int(logits.argmax())
             if token == self._end or len(tokens) == max_tokens or self._model.length == self._model.capacity:
                 break
             tokens.append(token)
-            if until and until.search(self._model.tokenizer.decode(tokens)):
+            if until.search(self._model.tokenizer.decode(tokens)):
                 break
-        return " ".join(self._model.tokenizer.decode(tokens).split()), token == self._end
+            least_odds = min(least_odds, math.exp(log_softmax(logits)[token]))
+        return Answer(" ".join(self._model.tokenizer.decode(tokens).split()), token == self._end, least_odds)
 
 
 def bare_name(answer: str) -> str:

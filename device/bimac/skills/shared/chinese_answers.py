@@ -36,8 +36,8 @@ CLOSED = {
     "present": (SHOWS + " {some}{there}?", "是的，我看到了{other}。", "没有，我没看到{other}。"),
 }
 SIDES = {
-    "in front of": "前面", "next to": "旁边", "left of": "左边", "right of": "右边", "outside": "外面", "behind": "后面",
-    "under": "下面", "above": "上方", "near": "附近", "on": "上", "in": "里", "at": "那里",
+    "in front of": "前面", "next to": "旁边", "left of": "左边", "right of": "右边", "outside": "外面",
+    "behind": "后面", "under": "下面", "above": "上方", "near": "附近", "on": "上", "in": "里", "at": "那里",
 }  # fmt: skip
 OPPOSITES = {"open": "closed", "closed": "open", "on": "off", "off": "on"}
 PHRASE = re.compile(

@@ -6,10 +6,13 @@ from urllib.parse import quote, urlsplit
 
 from bimac.language import NOTHING, Language, Text
 from bimac.parsing.words import Words, fold
+from bimac.skills.shared.asking import ask_for_words
 from bimac.skills.shared.phone import hand_off
-from bimac.skills.skill import Args, Context, Proposal, Result, sentence
+from bimac.skills.skill import Args, Context, Missing, Proposal, Result, sentence
 
 Aisle = Literal["goods", "groceries", "meals"]
+
+WHAT_IS_IT = Text("I'm not sure what this is. What is it called?", "我不确定这是什么。它叫什么？")
 
 
 @dataclass(frozen=True)
@@ -61,11 +64,15 @@ def shop_for(aisle: Aisle, context: Context) -> Shop:
 
 def propose_link(
     aisle: Aisle, args: Args, argument: str, context: Context, detail: Text | None = None
-) -> Proposal:
+) -> Proposal | Missing:
     """`detail` is what a link cannot carry: a quantity or an address."""
+    if argument in context.seen and context.photo.sight.is_unsure:
+        return ask_for_words(WHAT_IS_IT, argument, context)
     shop = shop_for(aisle, context)
     # A caption makes a poor search, so what was seen is looked for by its name.
-    thing = context.photo.name if argument in context.seen else str(args[argument])
+    thing = str(args[argument])
+    if argument in context.seen:
+        thing = context.photo.name if aisle == "meals" else context.photo.product_name
     query = context.lexicon.translate(thing, shop.language or context.language)
     url = shop.template.replace("{query}", quote(query, safe=""))
     name = context.local(thing) if argument in context.seen else thing

@@ -7,6 +7,7 @@ from itertools import combinations
 from typing import TYPE_CHECKING
 
 from bimac.language import HAN, NOTHING, STOPS, Text, language_of, sentence, sentences
+from bimac.skills.shared.presence import verdict
 from bimac.skills.signature import Question
 from bimac.step import Outcome, Result
 
@@ -74,10 +75,9 @@ def writing_in(scene: "Scene") -> str:
         or (text and not re.search("[A-Za-z]", text))
     ):
         return text
-    if not text:  # Asked to read a photo without writing, the model would make some up.
-        any_text, _ = scene.ask("Is there any text in this image? Answer yes or no.", 2)
-        if not any_text.lower().startswith("yes"):
-            return ""
+    # Asked to read a photo without writing, the model would make some up.
+    if not text and not verdict(scene.vision, scene.sight.image, "Is there any text in this image?"):
+        return ""
     lettering, is_whole = scene.vision.quote(scene.sight, WRITING, MAX_TOKENS)
     if not is_whole or re.search(f"[{HAN}\ufffd]", lettering):  # It makes up all of its Chinese.
         return text
