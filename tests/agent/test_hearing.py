@@ -54,7 +54,7 @@ def test_doubt_about_a_word_that_does_not_matter_asks_nothing(say):
     ("text", "unclear", "again", "number"),
     [
         ("Text 2025550100 that I am late.", "00", "2025550101", "2025550101"),
-        ("Text 2025550100 that I am late.", "that", "It's 2025550101.", "2025550101"),
+        ("Text 2025550100 that I am late.", "55", "It's 2025550101.", "2025550101"),
         ("给13800138000发短信说我到了", "80", "13900138000", "13900138000"),
     ],
 )

@@ -8,6 +8,7 @@ from bimac.daemon import machine
 from bimac.daemon.cues import CONFIRM_CUE
 from bimac.errors import HardwareError
 from bimac.hardware.light import Pattern
+from bimac.models.transcript import Transcript
 from bimac.store.outbox import State
 from bimac.store.volume import Level
 from scripted import broken
@@ -45,7 +46,10 @@ def test_a_slow_glance_gives_way_unless_it_is_needed(device, request_, finishes_
             pause()
         return look(photo, pause)
 
-    device.look, device.transcribe = slow_look, lambda audio, names: heard.append(audio) or request_
+    device.look, device.transcribe = (
+        slow_look,
+        lambda audio, names: heard.append(audio) or Transcript(request_),
+    )
     device.say(request_)
     eventually(lambda: device.said)
     assert (bool(device.looks), len(heard)) == (finishes_looking, 1)

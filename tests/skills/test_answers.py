@@ -83,9 +83,9 @@ def test_a_change_is_found_though_the_camera_moved(views, photos):
     before, moved, with_cat = views
     assert largest_change(before, moved) is None
     assert largest_change(before, with_cat).across == pytest.approx(160 / 680, abs=0.05)
-    with pytest.raises(OtherViewError):
-        largest_change(before, photos["coffee"])
-    assert largest_change(*[Image.new("RGB", (300, 2), "grey")] * 2) is None
+    for other in (photos["coffee"], Image.new("RGB", (300, 2), "grey")):
+        with pytest.raises(OtherViewError):
+            largest_change(before, other)
 
 
 def test_what_changed_compares_with_the_last_photo(assistant, engine, views):

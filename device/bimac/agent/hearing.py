@@ -30,8 +30,6 @@ def as_heard(step: Step, skill: Skill, heard: Transcript) -> Step:
         if arg and not isinstance(each, Whole) and (said := _found(arg.quote, heard.text, words.start)):
             if isinstance(each, Recipient) and any(each.parser(fold(arg.quote))):
                 addresses.append(each.name)
-                # Doubt about whether a digit is missing falls on whatever follows the number.
-                said = Span(said.start, said.end + 1 + heard.text.startswith(" ", said.end))
             sureness[each.name] = heard.sureness(said)
     confidence = step.confidence * heard.sureness(words) ** (1 / (words.end - words.start))
     for sure in sureness.values():

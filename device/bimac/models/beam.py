@@ -52,41 +52,47 @@ class Guess:
 
 
 def search(
-    choices: Callable[[Tokens], Floats], gist: Callable[[Tokens], str], end: int, longest: int, names: Names
+    choices: Callable[[Tokens], Floats],
+    gist: Callable[[Tokens], str],
+    end: int,
+    longest: int,
+    names: Names,
+    reach: int = 1,
 ) -> list[Guess]:
     """The texts that end within `longest` tokens, best first. `choices` gives the next log probabilities.
 
     A fork that changes no `gist` is not followed: a comma or a capital is not worth a pass.
+    `reach` multiplies the width and the margin.
     """
-    growing, ended = [Guess()], list[Guess]()
+    growing, ended, width, margin = [Guess()], list[Guess](), reach * WIDTH, reach * MARGIN
     for _ in range(longest):
         offers = []
         for guess in growing:
-            best, *others = _offers(guess, choices(guess.tokens), names)
+            best, *others = _offers(guess, choices(guess.tokens), names, margin)
             before = gist(guess.tokens)
             offers += [
                 best,
                 *(other for other in others if before not in (gist(best.tokens), gist(other.tokens))),
             ]
         offers.sort(key=lambda offer: -offer.score)
-        floor = max(guess.score for guess in (offers[0], *ended)) - MARGIN
+        floor = max(guess.score for guess in (offers[0], *ended)) - margin
         distinct: dict[str, Guess] = {}
         for offer in offers:
-            if offer.score >= floor and len(distinct) < WIDTH:
+            if offer.score >= floor and len(distinct) < width:
                 distinct.setdefault(gist(offer.tokens), offer)
         growing = [guess for guess in distinct.values() if guess.tokens[-1] != end]
         ended += [guess for guess in distinct.values() if guess.tokens[-1] == end]
-        if not growing or len(ended) >= WIDTH:
+        if not growing or len(ended) >= width:
             break
     return sorted(ended, key=lambda guess: -guess.score)
 
 
-def _offers(guess: Guess, log_probabilities: Floats, names: Names) -> list[Guess]:
+def _offers(guess: Guess, log_probabilities: Floats, names: Names, margin: float) -> list[Guess]:
     leaning = log_probabilities.copy()
     for start in {(), guess.begun} & names.following.keys():
         leaning[names.following[start]] += NAME_BONUS * (len(start) + 1)
     # Unleaned too, since a name that comes to nothing must leave something to fall back on.
-    near = np.flatnonzero(leaning >= leaning.max() - MARGIN)
+    near = np.flatnonzero(leaning >= leaning.max() - margin)
     tokens = {*near[np.argsort(-leaning[near])[: 2 * WIDTH]].tolist(), int(log_probabilities.argmax())}
     offers = [guess.extended(token, float(log_probabilities[token]), names) for token in tokens]
     return sorted(offers, key=lambda offer: -offer.score)

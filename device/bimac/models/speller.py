@@ -8,10 +8,9 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
-from jellyfish import levenshtein_distance
 from numpy.typing import NDArray
 
 from bimac.models.beam import NAME_BONUS
@@ -27,9 +26,8 @@ Keys = NDArray[np.uint32]
 ORDER, WIDTH, MARGIN, LONGEST_NAME = 4, 16, 7, 8
 EDGE, DIGIT, LETTER = "^", "0", "a"
 NUMERALS = "零幺一二两三四五六七八九十百千万半"
-# In log odds, chosen on held-out clips: the model's weight against Whisper's, and the price of a change.
-WEIGHT, SAME_SOUND, NEAR_SOUND = 0.7, -1.0, -3.0
-LEAST_DOUBT = 0.02
+# The model's weight against Whisper's, and the price of a change in log odds. Chosen on held-out clips.
+WEIGHT, CHANGE, LEAST_DOUBT = 0.7, -1.0, 0.005
 
 
 def symbol(character: str) -> str:
@@ -59,7 +57,6 @@ class Speller:
     def __init__(self, keys: Keys, weights: Floats, characters: Keys) -> None:
         """The weights of a text's runs sum to its log probability. `characters` are those worth a try."""
         self._keys, self._weights, self._characters = keys, weights, characters
-        self._alike = lru_cache(512)(self._sounding_like)
 
     def respelled(self, heard: Transcript, names: Sounds) -> Transcript:
         if heard.text.isascii():
@@ -86,29 +83,17 @@ class Speller:
 
     def _offers(self, character: str, price: float, rivals: Mapping[str, float]) -> dict[str, float]:
         """Those that sound like it, or like one that Whisper wavered over, each with its log odds by ear."""
-        if not (sound := syllable(character)):
-            return {character: 0.0}
-        offers, wavered = (
-            {other: price + cost for other, cost in self._alike(sound).items()},
-            defaultdict[str, float](float),
-        )
+        wavered = defaultdict[str, float](float)
         for rival, odds in rivals.items():
             wavered[syllable(rival)] += odds
-        for other in wavered.keys() & self._by_syllable.keys() - {sound}:
-            for each in self._by_syllable[other]:
-                offers[each] = max(offers.get(each, -math.inf), math.log(wavered[other]) + SAME_SOUND)
-        if character in NUMERALS:  # One number is as likely as another, so only the ear may choose.
-            offers = {other: odds for other, odds in offers.items() if other not in NUMERALS}
-        return offers | {character: 0.0}
-
-    def _sounding_like(self, sound: str) -> dict[str, float]:
-        costs = {0: SAME_SOUND, 1: NEAR_SOUND}
+        prices = {sound: math.log(odds) for sound, odds in wavered.items()} | {syllable(character): price}
         return {
-            character: costs[distance]
-            for other, characters in self._by_syllable.items()
-            if (distance := levenshtein_distance(sound, other)) in costs
-            for character in characters
-        }
+            other: prices[sound] + CHANGE
+            for sound in (prices if syllable(character) else ())
+            for other in self._by_syllable.get(sound, ())
+            # One number is as likely as another, so only the ear may choose between them.
+            if not (character in NUMERALS and other in NUMERALS)
+        } | {character: 0.0}
 
     @cached_property
     def _by_syllable(self) -> dict[str, list[str]]:
@@ -125,7 +110,9 @@ class Speller:
             codes = np.array([ord(symbol(each)) for each in offer], np.uint32)
             longer = extended(runs[:, None], codes[:, None])
             places = self._keys.searchsorted(longer).clip(max=len(self._keys) - 1)
-            weights = np.where(self._keys[places] == longer, self._weights[places], 0).sum(axis=2)
+            weights = np.where(self._keys[places] == longer, self._weights[places], 0).sum(
+                axis=2, dtype=np.float32
+            )
             totals = scores[:, None] + WEIGHT * weights + list(offer.values())
             near = np.flatnonzero(totals >= totals.max() - MARGIN)
             kept, picked = np.unravel_index(near[np.argsort(-totals.ravel()[near])[:WIDTH]], totals.shape)

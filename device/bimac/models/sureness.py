@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 
 from bimac.language import Language
 from bimac.models.beam import NAME_BONUS, Guess, Tokens
-from bimac.models.runtime import Floats
-from bimac.models.transcript import Transcript
-from bimac.parsing.recipients import whole_numbers
-from bimac.parsing.words import Span
+from bimac.models.runtime import Floats, log_softmax
+from bimac.models.transcript import Transcript, gist
+from bimac.parsing.recipients import long_numbers
 
 # Two of the tokens' sounds. A pause may be written or not, so it is never right or wrong.
 PAUSE, STOP = 0, 1
@@ -38,43 +37,67 @@ class Sureness:
 
     def transcript(self, found: list[Guess]) -> Transcript:
         """A phone number of the right length is favoured as a name is, since repeats are miscounted."""
-        found = sorted(found, key=lambda guess: -guess.score - NAME_BONUS * bool(self._numbers(guess)))
-        best, (text, *others) = found[0], (self.text_of(guess.tokens) for guess in found)
-        log_odds, rivals, numbers = (
-            np.zeros(len(text) + 1),
-            [dict[str, float]() for _ in text],
-            self._numbers(best),
+        scores = np.array(
+            [guess.score - NAME_BONUS * self.is_miscounted(guess) for guess in found], np.float32
         )
+        best, texts = found[int(scores.argmax())], [self.text_of(guess.tokens) for guess in found]
+        text = texts[int(scores.argmax())]
+        log_odds, rivals = np.zeros(len(text) + 1), [dict[str, float]() for _ in text]
+        is_whole = long_numbers(text, self.language)
+        numbers = [*filter(is_whole.get, is_whole)]
+        for number in numbers:
+            agrees = [gist(text[slice(*number)]) in gist(each) for each in texts]
+            log_odds[number.start] = math.log(np.exp(log_softmax(scores))[agrees].sum())
         for place in range(len(best.tokens)):
             start, end = (len(self._whole(best.tokens[:at])) for at in (place, place + 1))
             start += text.startswith(" ", start)
+            own, before = slice(start, max(end, start + 1)), best.tokens[:place]
+            written = {
+                token: self._whole((*before, token))[start:]
+                for token, odds in self.offers[before].items()
+                if odds > LEAST_ODDS
+            }
             is_counted = any(number.start <= start <= number.end + 1 for number in numbers)
-            own = Span(start, max(end, start + 1))
-            log_odds[slice(*own)] += math.log(self._odds(best, place, is_counted)) / (own.end - own.start)
-            for token, odds in self.offers[best.tokens[:place]].items():
-                if odds > LEAST_ODDS and not text.isascii():
-                    written = self._whole((*best.tokens[:place], token))
-                    for character, at_place in zip(written[start:], rivals[slice(*own)], strict=False):
-                        at_place[character] = at_place.get(character, 0) + odds
-        return Transcript(text, tuple(log_odds.tolist()), tuple(rivals), tuple(others))
+            same = {
+                token
+                for token, each in written.items()
+                if gist(each) and gist(text[start:]).startswith(gist(each))
+            }
+            log_odds[own] += math.log(self._odds(best, place, same, is_counted)) / (own.stop - own.start)
+            for token, each in written.items():
+                for character, at_place in zip(each, rivals[own], strict=False):
+                    at_place[character] = at_place.get(character, 0) + self.offers[before][token]
+        for number in is_whole.keys() - numbers:  # Doubt that a digit is missing has fallen on what follows.
+            log_odds[number.start] += log_odds[number.end : number.end + 2].sum()
+        return Transcript(
+            text, tuple(log_odds.tolist()), tuple(rivals), tuple(each for each in texts if each != text)
+        )
 
-    def _odds(self, guess: Guess, place: int, is_counted: bool) -> float:
-        """Against all other hypotheses, but for a digit more or less in a number of the right length."""
+    def is_miscounted(self, guess: Guess) -> bool:
+        numbers = long_numbers(self.text_of(guess.tokens), self.language)
+        return bool(numbers) and not any(numbers.values())
+
+    def _odds(self, guess: Guess, place: int, same: set[int], is_counted: bool) -> float:
+        """Against all other hypotheses, but for a digit more or less in a number of the right length.
+
+        The `same` tokens write the same words in another way.
+        """
         offers, sound = self.offers[guess.tokens[:place]], self.sounds[guess.tokens[place]]
         if sound == PAUSE:
             return 1
-        own = sum(odds for token, odds in offers.items() if self.sounds[token] == sound)
-        neighbours = (
-            self.sounds[list(guess.tokens[max(0, place - 1) : place + 2])].tolist() if is_counted else []
+        harmless = {
+            PAUSE,
+            *(self.sounds[list(guess.tokens[max(0, place - 1) : place + 2])] if is_counted else ()),
+        }
+        own = sum(odds for token, odds in offers.items() if token in same or self.sounds[token] == sound)
+        idle = sum(
+            odds
+            for token, odds in offers.items()
+            if token not in same and self.sounds[token] in harmless - {sound}
         )
-        harmless = sum(
-            odds for token, odds in offers.items() if self.sounds[token] in {PAUSE, sound, *neighbours}
-        )
+        rivals = max(0, 1 - own - idle)
         own = max(own, LEAST_ODDS) * math.exp(NAME_BONUS * (place in guess.in_names))
-        return own / (own + max(0, 1 - harmless))
-
-    def _numbers(self, guess: Guess) -> list[Span]:
-        return whole_numbers(self.text_of(guess.tokens), self.language)
+        return own / (own + rivals)
 
     def _whole(self, tokens: Tokens) -> str:
         return self.text_of(tokens).rstrip(HALF_A_CHARACTER)

@@ -15,8 +15,8 @@ from bimac.models.bundle import Bundle
 from bimac.models.decoder import Decoder
 from bimac.models.runtime import Floats, Graph, log_softmax
 from bimac.models.speller import Sounds, Speller, by_sound
-from bimac.models.sureness import HALF_A_CHARACTER, Sureness, likeliest
-from bimac.models.transcript import Transcript
+from bimac.models.sureness import HALF_A_CHARACTER, Offers, Sureness, likeliest
+from bimac.models.transcript import Transcript, gist
 
 RATE, FRAME, HOP = 16_000, 400, 160
 HANN = np.hanning(FRAME + 1)[:-1].astype(np.float32)
@@ -33,12 +33,8 @@ MAX_NO_SPEECH = 0.5
 MIN_MEAN_LOG_PROBABILITY = -1.3
 # An accent can pass for the other language. At these odds both are written, and the surer text is kept.
 WORTH_A_TRY = 0.1
+FURTHER = 3  # times the usual reach, to look for a phone number that has the right length
 NO_WORDS = Transcript("")
-
-
-def gist(text: str) -> str:
-    """What is left without case, script, punctuation and spaces, none of which can be heard."""
-    return "".join(filter(str.isalnum, simplified(text).lower()))
 
 
 class Transcriber:
@@ -92,7 +88,7 @@ class Transcriber:
     def encode(self, mel: Floats) -> tuple[dict[str, Floats], Floats]:
         """What the decoder attends to, and the encoder's states that it was made from."""
         frames = mel.shape[1] // 2
-        silence = np.ascontiguousarray(self._silence[:, :, frames // self._frames_a_key :])
+        silence = np.ascontiguousarray(self._silence[:, :, frames // self._frames_a_key :], np.float32)
         log_counts = np.log(np.repeat([1, self._frames_a_key], [frames, silence.shape[2]]), dtype=np.float32)
         *outputs, states = self._encoder.run(mel=mel[None], silence=silence, log_counts=log_counts)
         audio = {
@@ -114,7 +110,7 @@ class Transcriber:
         prompt = tuple(
             self._decoder.token(f"<|{name}|>") for name in (language, "transcribe", "notimestamps")
         )
-        end, cached, offers = self._decoder.token("<|endoftext|>"), Tokens(), {}
+        end, cached, offers = self._decoder.token("<|endoftext|>"), Tokens(), dict[Tokens, Offers]()
 
         def choices(tokens: Tokens) -> Floats:
             """Guesses take turns in the one cache, so each reads again from where it left the last."""
@@ -133,11 +129,16 @@ class Transcriber:
             return str(tokens) if (text := self._text(tokens)).endswith(HALF_A_CHARACTER) else gist(text)
 
         room = self._decoder.capacity - 1 - len(prompt)
-        found = search(choices, gist_so_far, end, min(room, round(TOKENS_PER_SECOND * (seconds + 1))), names)
+        longest, sureness = (
+            min(room, round(TOKENS_PER_SECOND * (seconds + 1))),
+            Sureness(offers, self._sounds, self._text, language),
+        )
+        found = search(choices, gist_so_far, end, longest, names)
+        if found and all(map(sureness.is_miscounted, found)):
+            found = search(choices, gist_so_far, end, longest, names, FURTHER) or found
         if not found:
             return -math.inf, NO_WORDS
-        transcript = Sureness(offers, self._sounds, self._text, language).transcript(found)
-        return found[0].log_probability / len(found[0].tokens), transcript
+        return found[0].log_probability / len(found[0].tokens), sureness.transcript(found)
 
     def _text(self, tokens: Tokens) -> str:
         return simplified(" ".join(self._decoder.tokenizer.decode(list(tokens)).split()))

@@ -3,7 +3,13 @@
 import math
 from dataclasses import dataclass
 
+from bimac.language import simplified
 from bimac.parsing.words import Span
+
+
+def gist(text: str) -> str:
+    """What is left without case, script, punctuation and spaces, none of which can be heard."""
+    return "".join(filter(str.isalnum, simplified(text).lower()))
 
 
 @dataclass(frozen=True)

@@ -97,14 +97,13 @@ def usual_country(number: str, language: Language) -> str:
     return {"0": Text("GB", "TW"), "1": Text("US", "CN")}.get(number[:1], Text("US", "US"))[language]
 
 
-def whole_numbers(text: str, language: Language) -> list[Span]:
-    """Where the phone numbers are that have all their digits."""
-    return [
-        characters
+def long_numbers(text: str, language: Language) -> dict[Span, bool]:
+    """Where the long phone numbers are, and whether each has just the digits that it should."""
+    return {
+        characters: digits >= FULL_NUMBER and is_possible(str(number), usual_country(str(number), language))
         for characters, number in phone_numbers(fold(text))
-        if _digits(str(number)) >= FULL_NUMBER
-        and is_possible(str(number), usual_country(str(number), language))
-    ]
+        if (digits := _digits(str(number))) >= FULL_NUMBER - 2
+    }
 
 
 def _spoken_digits(group: re.Match[str]) -> str:

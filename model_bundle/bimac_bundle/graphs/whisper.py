@@ -41,9 +41,11 @@ def write_whisper(folder: Path, adapter: Mapping[str, Floats]) -> None:
         mel_filters=np.array(WHISPER.json("preprocessor_config.json")["mel_filters"], np.float32),
         suppressed=np.array(WHISPER.json("generation_config.json")["suppress_tokens"]),
         sounds=token_sounds(),
-        silence=_silence(folder, config),
+        silence=_silence(folder, config).astype(np.float16),
         floor=FLOOR,
-        **{name: adapter[SPELLING + name] for name in ("keys", "weights", "characters")},
+        keys=adapter[f"{SPELLING}keys"],
+        weights=adapter[f"{SPELLING}weights"].astype(np.float16),
+        characters=adapter[f"{SPELLING}characters"],
     )
     _drop_own_keys(folder / "whisper.encoder.onnx")
 
@@ -51,7 +53,7 @@ def write_whisper(folder: Path, adapter: Mapping[str, Floats]) -> None:
 def token_sounds() -> NDArray[np.int32]:
     """A number for each token up to the end of text, the same for those that no ear could tell apart."""
     tokenizer = Tokenizer.from_file(str(WHISPER.fetch("tokenizer.json")))
-    texts = tokenizer.decode_batch([[token] for token in range(tokenizer.token_to_id("<|endoftext|>"))])
+    texts = tokenizer.decode_batch([[token] for token in range(WHISPER.json("config.json")["eos_token_id"])])
     numbers = dict.fromkeys(" ,，、", PAUSE) | dict.fromkeys(STOPS, STOP)
     spellings = (
         str([token]) if HALF_A_CHARACTER in text else text.lower() for token, text in enumerate(texts)

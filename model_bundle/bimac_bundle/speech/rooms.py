@@ -14,10 +14,10 @@ def in_room(speech: Audio, decibels: float, echo_seconds: float, rng: np.random.
     if taps := round(echo_seconds * speech.rate):
         echo = rng.standard_normal(taps) * np.logspace(0, -3, taps)
         spectrum *= 1 + np.fft.rfft(echo * rng.uniform(0.2, 0.8) / np.linalg.norm(echo), len(samples))
-    samples = np.fft.irfft(spectrum, len(samples))
+    echoed = np.fft.irfft(spectrum, len(samples))
     white = np.fft.rfft(rng.standard_normal(len(samples)))
     noise = np.fft.irfft(white / np.sqrt(np.maximum(hertz, 50)), len(samples))
-    heard = samples + noise * samples.std() / noise.std() / 10 ** (decibels / 20)
+    heard = echoed + noise * echoed.std() / noise.std() / 10 ** (decibels / 20)
     return Audio((0.5 * heard / np.abs(heard).max()).astype(np.float32), speech.rate)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from bimac.language import Language, Text, language_of, simplified
 from bimac.parsing.recipients import email_addresses, phone_numbers
 from bimac.parsing.speakable import speakable
-from bimac.parsing.words import fold
+from bimac.parsing.words import Span, fold
 
 SHORTEST_SPELLED = 7  # digits; a shorter number is read as one
 DIGITS = Text("zero one two three four five six seven eight nine", "零 幺 二 三 四 五 六 七 八 九")
@@ -44,7 +44,7 @@ def _rewritten(text: str, number: Callable[[str], str], address: Callable[[str],
     limit = len(text)
     for start, end in sorted(changes, key=lambda span: (-span.end, span.start)):
         if end <= limit:  # Of two readings, the longer stands.
-            text, limit = text[:start] + changes[start, end] + text[end:], start
+            text, limit = text[:start] + changes[Span(start, end)] + text[end:], start
     return text
 
 

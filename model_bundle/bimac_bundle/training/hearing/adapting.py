@@ -37,7 +37,9 @@ class Writing:
     def __init__(self) -> None:
         self._tokenizer = Tokenizer.from_file(str(WHISPER.fetch("tokenizer.json")))
         self._sounds = torch.asarray(token_sounds())
-        self._digits = torch.tensor([self._tokenizer.token_to_id(digit) for digit in string.digits])
+        self._digits = torch.tensor(
+            [self._tokenizer.token_to_id(digit) for each in string.digits for digit in (each, f"Ġ{each}")]
+        )  # with a space too
 
     def tokens(self, text: str) -> Tensor:
         """With its usual tokens of several digits, Whisper loses count of a digit that repeats."""
@@ -69,7 +71,7 @@ class Writing:
         return (rivals - rows.masked_fill(~is_right, -torch.inf).logsumexp(1)) * (sounds != PAUSE)
 
     def _special(self, name: str) -> int:
-        return int(self._tokenizer.token_to_id(f"<|{name}|>"))
+        return int(self._tokenizer.encode(f"<|{name}|>", add_special_tokens=False).ids[0])
 
 
 def adapt_hearing(

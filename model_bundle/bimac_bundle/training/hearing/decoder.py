@@ -47,7 +47,7 @@ class Decoder:
             if not lora:
                 return plain
             a, b = (lora[f"{LORA}{DECODER}{name}.{half}"].to(self._precision) for half in "ab")
-            return plain + x @ a @ b
+            return torch.add(plain, x @ a @ b)
 
         def by_head(x: Tensor, name: str) -> Tensor:
             return adapted(x, name).unflatten(-1, (self._heads, -1)).transpose(1, 2)

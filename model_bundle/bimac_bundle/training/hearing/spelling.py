@@ -1,7 +1,7 @@
 """Counts runs of Chinese characters for `bimac.models.speller`, with Witten-Bell smoothing."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from importlib.resources import files
 from typing import Any
@@ -27,9 +27,8 @@ def common_words() -> dict[str, float]:
 
 
 def spelling_tensors(requests: Iterable[str], words: Mapping[str, float]) -> dict[str, NDArray[Any]]:
-    counts: dict[str, float] = Counter()
-    for request in set(requests):
-        counts.update(_runs(f"{EDGE}{as_written(request)}{EDGE}"))
+    runs = (run for request in set(requests) for run in _runs(f"{EDGE}{as_written(request)}{EDGE}"))
+    counts = defaultdict[str, float](float, Counter(runs))
     known = {run for run, count in counts.items() if count >= LEAST_COUNT}
     for word, count in words.items():
         for run in _runs(word):
@@ -63,7 +62,7 @@ def _weights(counts: Mapping[str, float]) -> dict[str, float]:
     `counts` has the shorter runs first. What a run leaves to shorter contexts is charged when it ends, and is
     paid back by any longer run that goes on from it.
     """
-    followed, spare = Counter[str](), Counter[str]()
+    followed, spare = defaultdict[str, float](float), defaultdict[str, float](float)
     for run, count in counts.items():
         followed[run[:-1]] += count
         spare[run[:-1]] += SMOOTHING * min(count, 1)
