@@ -8,7 +8,7 @@ from bimac.agent.exchange import Exchange
 from bimac.models.transcript import Transcript
 
 
-def heard(text, unclear="", odds=0.3):
+def heard(text, unclear="", odds=0.25):
     """Each character is certain, but for the first of `unclear`. With none, that is the end of the text."""
     log_odds = [0.0] * (len(text) + 1)
     log_odds[text.index(unclear) if unclear else -1] = math.log(odds)
@@ -22,7 +22,7 @@ def test_doubt_lowers_the_one_confidence(assistant):
         )
         return exchange.decision()
 
-    sure, fair, poor = map(decision, (1, 0.8, 0.3))
+    sure, fair, poor = map(decision, (1, 0.7, 0.25))
     assert sure["confidence"] > fair["confidence"] > 0.6 > poor["confidence"]
     assert "asks" not in fair and poor["asks"]
 

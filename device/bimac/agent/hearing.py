@@ -11,6 +11,10 @@ from bimac.skills.signature import Recipient, Whole
 from bimac.skills.skill import Context, Missing, Role, Skill
 from bimac.step import Source, Step
 
+# Whisper is right more often than it thinks, and this power fits held-out clips best. A number or an
+# address gets no such benefit of the doubt.
+TEMPERING = 0.5
+
 UNCLEAR_ADDRESS = Text(
     "I'm not sure that I heard the address right. Please say it again.", "地址我没听清，请再说一遍。"
 )
@@ -30,8 +34,8 @@ def as_heard(step: Step, skill: Skill, heard: Transcript) -> Step:
         if arg and not isinstance(each, Whole) and (said := _found(arg.quote, heard.text, words.start)):
             if isinstance(each, Recipient) and any(each.parser(fold(arg.quote))):
                 addresses.append(each.name)
-            sureness[each.name] = heard.sureness(said)
-    confidence = step.confidence * heard.sureness(words) ** (1 / (words.end - words.start))
+            sureness[each.name] = heard.sureness(said) ** (1 if each.name in addresses else TEMPERING)
+    confidence = step.confidence * heard.sureness(words) ** (TEMPERING / (words.end - words.start))
     for sure in sureness.values():
         confidence *= sure
     step = replace(step, confidence=confidence)

@@ -50,6 +50,10 @@ class Lexicon:
             self._best(name, _english_heads(folded) if into == "zh" else _chinese_heads(folded), into) or name
         )
 
+    def english_names(self, name: str) -> list[str]:
+        """What a Chinese name may mean, likeliest first."""
+        return self._ranked(name, _chinese_heads(fold(name)), "en")
+
     def senses(self, word: str) -> list[str]:
         """In English, of a Chinese word or of as much of its start as the dictionary has."""
         offers = (self._offers([word[:length]], "en") for length in range(len(word), 0, -1))
@@ -73,9 +77,12 @@ class Lexicon:
         return self._best(text, [folded, *singulars(re.sub("^(?:an?|the|to) ", "", folded))], "zh")
 
     def _best(self, text: str, phrases: Iterable[str], into: Language) -> str:
-        """The dictionary offers words for the first phrase that it has, and the encoder picks by meaning."""
+        return next(iter(self._ranked(text, phrases, into)), "")
+
+    def _ranked(self, text: str, phrases: Iterable[str], into: Language) -> list[str]:
+        """The dictionary offers words for the first phrase that it has, and the encoder ranks them."""
         offers = next(filter(None, (self._offers([phrase], into) for phrase in phrases)), {})
-        return max(offers, key=lambda word: offers[word] + self.embed(text) @ self.embed(word), default="")
+        return sorted(offers, key=lambda word: -offers[word] - self.embed(text) @ self.embed(word))
 
     def _offers(self, phrases: Sequence[str], into: Language) -> dict[str, float]:
         """The likeliest words for any of the phrases, each with its merit. A rare one has less."""
@@ -96,4 +103,4 @@ def _english_heads(name: str) -> Iterator[str]:
     yield name
     words = CONTAINER.sub("", TRAILING_PLACE.sub("", name)).split()
     for start in range(len(words)):
-        yield from singulars(" ".join(words[start:]))
+        yield from [*singulars(ending := " ".join(words[start:])), f"{ending}s"]

@@ -15,7 +15,7 @@ LONGEST_SHORT_CODE = 6
 CHINESE_DIGITS = str.maketrans("零〇一幺二三四五六七八九", "001123456789")
 TIMES = {"double": 2, "triple": 3}
 WRITTEN_NUMBER = re.compile(
-    r"(?<![a-z\d])(?:\+|plus |加)?(?:\(\d+\) ?)?\d+(?:(?:[-.]|,? | - | ?\(\d+\) ?|,)\d+)*"
+    r"(?<![a-z\d])(?:\+|plus ?|加)?(?:\(\d+\) ?)?\d+(?:(?:[-.]|,? | - | ?\(\d+\) ?|,)\d+)*"
 )
 TRUNK = re.compile(r"^(\+\d+) ?\(0\) ?")  # +44 (0)7700: the 0 is dialled only without the +44.
 # People mix digits, their names and small numbers: "eight hundred, double five 5, oh one twenty-three".
@@ -63,7 +63,7 @@ def phone_numbers(text: str) -> Iterator[Found]:
                 map(characters.overlap, addresses)
             ):
                 yield Found(
-                    characters, re.sub("^(?:plus |加)", "+", TRUNK.sub(r"\1 ", number.replace(",", "")))
+                    characters, re.sub("^(?:plus ?|加)", "+", TRUNK.sub(r"\1 ", number.replace(",", "")))
                 )
     for match in SPOKEN_NUMBER.finditer(text):
         number = "".join(map(_spoken_digits, GROUP.finditer(match[0])))

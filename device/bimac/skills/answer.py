@@ -9,6 +9,7 @@ from bimac.skills.shared.safety import CANNOT_VOUCH, CONCERN, asks_if_safe, is_a
 from bimac.skills.signature import Choice, Said, Whole
 from bimac.skills.skill import Args, Context, Outcome, Result, Role, Skill, failed, sentence
 
+SENSES = 3
 CANNOT_TELL = failed("I can't tell from the photo.", "光看照片，我看不出来。")
 NO_LOCKS = failed("I can't tell from a photo whether it is locked.", "光看照片，我看不出有没有锁上。")
 
@@ -22,18 +23,26 @@ def act(args: Args, context: Context) -> Result:
         return printed
     if asks_if_safe(context):
         return Result(Outcome.FAILED, CANNOT_VOUCH)
-    english = chinese.in_english() if chinese else said
-    if chinese and not (english and english.asks):
-        return _said(f"这个问题我答不了。{chinese.described()}", Outcome.FAILED)
-    assert english
-    if english.thing and not is_in_view(scene.vision, scene.sight.image, english.thing):
+    names = (
+        context.lexicon.english_names(said.thing) if chinese and not said.thing.isascii() else [said.thing]
+    )
+    # The photo settles which sense of a word is meant.
+    in_view = (
+        name for name in names[:SENSES] if not name or is_in_view(scene.vision, scene.sight.image, name)
+    )
+    if (thing := next(in_view, None)) is None and names:
         unseen = Text(f"I can't see {one_or_some(said.thing)}.", f"我没看到{said.thing}。")
         if said.asks == "what":
             unseen += Text(f"My guess is: {scene.name}.", f"我觉得这是{context.local(scene.name)}。")
         return ask_the_house(question, context) or Result(Outcome.FAILED, unseen)
     if said.state == "locked":
         return ask_the_house(question, context) or NO_LOCKS
-    answer = chinese.answer(english) if chinese else answer_in_english(question, said, context)
+    if not chinese:
+        answer = answer_in_english(question, said, context)
+    elif said.asks and thing is not None and (english := chinese.in_english(thing)):
+        answer = chinese.answer(english)
+    else:
+        return _said(f"这个问题我答不了。{chinese.described()}", Outcome.FAILED)
     if is_about_safety(answer):
         return Result(Outcome.FAILED, CANNOT_VOUCH)
     return _said(answer) if answer else CANNOT_TELL

@@ -1,5 +1,6 @@
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 from bimac.language import NOTHING, Text
@@ -12,8 +13,19 @@ from bimac.settings.schema import DeviceKind
 from bimac.skills.shared.asking import listed
 from bimac.skills.shared.house import MORE_THAN_ONE, only_asks, state_of
 from bimac.skills.signature import Choice, Whole
-from bimac.skills.skill import Args, Check, Context, Outcome, Proposal, Response, Result, Skill, at_once
-from bimac.step import least_finished
+from bimac.skills.skill import (
+    Args,
+    Check,
+    Context,
+    Outcome,
+    Proposal,
+    Response,
+    Result,
+    Skill,
+    Understand,
+    at_once,
+)
+from bimac.step import Step, least_finished
 
 KINDS: dict[DeviceKind, str] = {
     "light": r"\b(?:lights?|lamps?|lighting)\b|灯",
@@ -127,6 +139,24 @@ def act(args: Args, context: Context) -> Response:
     )
 
 
+def unfold(context: Context, understand: Understand) -> list[Step]:
+    """With no home to ask, whether something is on or open is a question for the photo."""
+    step = context.step
+    if (
+        context.detail("effect") != "question"
+        or step.doubts
+        or not context.scene
+        or context.settings_file.usable().home_assistant.url
+    ):
+        return [step]
+    (looking,) = understand(Step("answer", words=step.words))
+    return [
+        replace(looking, confidence=step.confidence)
+        if looking.detail("state") and looking.detail("thing")
+        else step
+    ]
+
+
 SKILL = Skill(
     name="home_control",
     token=17,
@@ -137,5 +167,6 @@ SKILL = Skill(
     confirms=True,
     ignores_photo=True,
     rehearses=True,
+    unfold=unfold,
     act=act,
 )

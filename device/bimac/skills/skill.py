@@ -115,7 +115,7 @@ class Skill:
     claim: Callable[[Context, Understand], Step | None] | None = None
     """Takes over the context's step for a reason that the model cannot know, such as an owner's name."""
     unfold: Callable[[Context, Understand], Iterable[Step]] | None = None
-    """Gives its step, and after it those that it stands for."""
+    """Gives the steps that run in its place. A routine gives its own step first."""
     undoes_first: bool = False
     """A correction takes its deed back before doing the new one, since both change the same rows."""
     take_back: Callable[[tuple[str, int], Context], bool] = take_back_row

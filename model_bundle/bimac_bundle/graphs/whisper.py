@@ -14,6 +14,7 @@ from bimac.language import STOPS
 from bimac.models.runtime import Floats, Graph
 from bimac.models.sureness import HALF_A_CHARACTER, PAUSE, STOP
 from bimac.models.transcriber import WINDOW_FRAMES
+from bimac.parsing.numbers import TEENS, TENS, UNITS, value_of
 from bimac_bundle.graphs.decoder import CacheShape, DecoderWriter, write_vocabulary
 from bimac_bundle.graphs.weights import Weights
 from bimac_bundle.graphs.writer import GraphWriter, Tensor, projections
@@ -54,9 +55,13 @@ def token_sounds() -> NDArray[np.int32]:
     """A number for each token up to the end of text, the same for those that no ear could tell apart."""
     tokenizer = Tokenizer.from_file(str(WHISPER.fetch("tokenizer.json")))
     texts = tokenizer.decode_batch([[token] for token in range(WHISPER.json("config.json")["eos_token_id"])])
-    numbers = dict.fromkeys(" ,，、", PAUSE) | dict.fromkeys(STOPS, STOP)
+    numbers = dict.fromkeys(" ,，、", PAUSE) | dict.fromkeys([*STOPS, " dot"], STOP)
+    figures = {f" {word}": f" {value_of(word):.0f}" for word in f"{UNITS}|{TEENS}|{TENS}".split("|")} | {
+        "@": " at"
+    }
     spellings = (
-        str([token]) if HALF_A_CHARACTER in text else text.lower() for token, text in enumerate(texts)
+        str([token]) if HALF_A_CHARACTER in text else figures.get(text.lower(), text.lower())
+        for token, text in enumerate(texts)
     )
     return np.array([*(numbers.setdefault(each, len(numbers)) for each in spellings), STOP], np.int32)
 

@@ -32,14 +32,14 @@ LONGEST_SPOKEN = {"en": 16, "zh": 20}  # words
 LONGEST_REQUEST = 56  # words; a longer one would pad its whole batch
 # A skill with more to fill in needs more practice, and so does one that few real requests have.
 PRACTICE = {name: 2 + min(len(skill.slots), 3) for name, skill in TRAINED.items()} | {
-    **{"send_text_message": 11, "send_email": 7, "correct": 9, "none": 9, "google_search": 7, "answer": 24},
+    **{"send_text_message": 11, "send_email": 7, "correct": 9, "none": 9, "google_search": 7, "answer": 34},
     **{"emergency": 9, "animal_care": 8, "interior_design": 5, "help": 3},
     **{
         "amazon_purchase": 5,
         "instacart_shopping": 6,
         "doordash_order": 5,
         "set_reminder": 6,
-        "home_control": 5,
+        "home_control": 7,
         "lost_and_found": 5,
         "set_output": 5,
         "cancel_timer": 6,

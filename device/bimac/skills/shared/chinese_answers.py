@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from bimac.language import Text
 from bimac.parsing.numbers import counts
 from bimac.skills.shared.inquiry import Inquiry
-from bimac.skills.shared.presence import SHOWS, one_or_some, verdict
+from bimac.skills.shared.presence import SHOWS, names_something, one_or_some, verdict
 from bimac.skills.signature import Question
 from bimac.skills.skill import Context
 
@@ -33,6 +33,7 @@ CLOSED = {
         "是的，{it}在{other}{relation}。",
         "不是，{it}不在{other}{relation}。",
     ),
+    "is_a": ("Is this {some}?", "是的，看起来是{other}。", "不是，看起来不是{other}。"),
     "present": (SHOWS + " {some}{there}?", "是的，我看到了{other}。", "没有，我没看到{other}。"),
 }
 SIDES = {
@@ -53,10 +54,10 @@ class ChineseAnswers:
     said: Inquiry
     context: Context
 
-    def in_english(self) -> Inquiry | None:
-        """None if the dictionary lacks one of its words."""
+    def in_english(self, thing: str) -> Inquiry | None:
+        """With that sense of its thing. None if the dictionary lacks one of its other words."""
         said, lexicon = self.said, self.context.lexicon
-        thing, other = (lexicon.translate(word, "en") if word else "" for word in (said.thing, said.other))
+        other = said.other and lexicon.translate(said.other, "en")
         english = replace(
             said,
             thing=thing,
@@ -84,6 +85,8 @@ class ChineseAnswers:
         answer = scene.vision.sentence(
             scene.sight, Question(f"{question} Answer briefly.", ""), MAX_TOKENS
         ).rstrip(".")
+        if said.asks == "at" and not names_something(answer, scene):
+            return ""
         if said.asks == "count":
             words = next((str(found.value) for found in counts(answer.lower())), "")
             parts["aspect"] = said.aspect or "个"
@@ -110,9 +113,9 @@ class ChineseAnswers:
             return lexicon.translate(english, "zh")
         deed, side, thing = PHRASE.findall(english.lower())[0]
         deed, thing = deed and lexicon.deed(deed, english), thing and lexicon.translate(thing, "zh")
-        if not side or thing in SIDES.values():
+        if thing in SIDES.values() or not (side or self.said.asks == "where"):
             return f"{deed}{thing}"
-        return f"{thing}{SIDES[side]}{deed * (self.said.asks != 'where')}"
+        return f"{thing}{SIDES[side or 'at']}{deed * (self.said.asks != 'where')}"
 
 
 def _question(english: Inquiry) -> str:

@@ -2,7 +2,7 @@
 
 from bimac.language import sentence
 from bimac.skills.shared.inquiry import YES_OR_NO, Inquiry
-from bimac.skills.shared.presence import verdict
+from bimac.skills.shared.presence import names_something, verdict
 from bimac.skills.signature import Question
 from bimac.skills.skill import Context
 
@@ -22,6 +22,8 @@ def answer_in_english(question: str, inquiry: Inquiry, context: Context) -> str:
     rest = scene.vision.sentence(
         scene.sight, Question(f"{question} Answer in one short sentence.", lead), MAX_TOKENS
     )
+    if inquiry.asks == "at" and not names_something(rest, scene):
+        return ""
     answer = f"{lead} {rest}".replace(" '", "'").strip()
     is_one_word = " " not in answer and answer.rstrip(".") not in ("Yes", "No")
     return sentence(f"My answer is: {answer}" if is_one_word else answer)

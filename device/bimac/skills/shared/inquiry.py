@@ -6,7 +6,7 @@ from typing import Self
 from bimac.skills.signature import Choice, Said
 from bimac.skills.skill import Context
 
-YES_OR_NO = ("present", "is", "does", "located")
+YES_OR_NO = ("present", "is", "is_a", "does", "located")
 KINDS = (
     "what",
     "attribute",

@@ -1,9 +1,11 @@
 """Whether a thing is in view. Asked about one that is not, the model makes up an answer."""
 
+import re
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from bimac.models.runtime import Floats
+    from bimac.models.scene import Scene
     from bimac.models.vision import Vision
 
 SHOWS = "Does this image show"
@@ -29,3 +31,11 @@ def one_or_some(thing: str) -> str:
     ):
         return f"any {thing}"
     return f"{'an' if thing[:1].lower() in 'aeiou' else 'a'} {thing}"
+
+
+def names_something(answer: str, scene: "Scene") -> bool:
+    """Whether an answer to "what is in it?" starts with a thing that is there. A shut bag has none."""
+    thing = re.split(r",| (?:and|on|in|inside|next|under|behind|near)\b", answer.lower().strip(" ."))[0]
+    if re.match(r"(?:no|nothing|none|empty)\b", thing):
+        return False
+    return is_in_view(scene.vision, scene.sight.image, re.sub("^(?:an?|the|some) ", "", thing))

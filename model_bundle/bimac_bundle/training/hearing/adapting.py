@@ -65,8 +65,9 @@ class Writing:
         said, rows = tokens[PROMPT:], logits[PROMPT - 1 :, : len(self._sounds)]
         sounds = functional.pad(self._sounds[said], (0, 1), value=STOP)
         is_right = self._sounds == sounds[:, None]
-        # A stop inside the text, as in an address, is not the end.
-        is_right[:-1] &= (sounds[:-1, None] != STOP) | (torch.arange(len(self._sounds)) == said[:, None])
+        # A stop inside the text, as in an address, is not the end. A digit's name will not do for it.
+        is_exact = (sounds[:-1] == STOP) | torch.isin(said, self._digits)
+        is_right[:-1] &= ~is_exact[:, None] | (torch.arange(len(self._sounds)) == said[:, None])
         rivals = rows.masked_fill(~is_right & (self._sounds == PAUSE), -torch.inf).logsumexp(1)
         return (rivals - rows.masked_fill(~is_right, -torch.inf).logsumexp(1)) * (sounds != PAUSE)
 
