@@ -18,6 +18,7 @@ from bimac.hardware.outputs import Outputs
 from bimac.language import NOTHING, Language, Text, language_of, traditional
 from bimac.media.audio import Audio
 from bimac.models.engine import Engine
+from bimac.models.runtime import release_heap
 from bimac.models.scene import see
 from bimac.models.transcript import Transcript
 from bimac.models.vision import Pause, carry_on
@@ -86,3 +87,4 @@ class Assistant:
         self.decide(
             Exchange(language), next(self.engine.voice.speak(Text("Hello.", "你好。")[language], language))
         )
+        release_heap()

@@ -10,7 +10,7 @@ from bimac.cli.run import assembled
 from bimac.daemon.replay import running
 from bimac_bundle.evaluation.benchmark import Benchmark, CountingAssistant
 from bimac_bundle.evaluation.comparison import Comparison
-from bimac_bundle.evaluation.presses import draw_pictures, presses
+from bimac_bundle.evaluation.presses import draw_pictures, label_presses, presses
 from bimac_bundle.evaluation.rig import Rig
 from bimac_bundle.first_use import guest_assistant
 
@@ -37,7 +37,9 @@ def _measure(photos: Path | None, peer_models: Path | None) -> dict[str, Any]:
         stack.enter_context(rig.opened())
         daemon = stack.enter_context(assembled(assistant, rig.peripherals, benchmark.finished.put))
         stack.enter_context(running(daemon))
-        report = benchmark.measure(chosen, comparison.after_press if comparison else None)
+        report = benchmark.measure(
+            chosen, label_presses(scratch), comparison.after_press if comparison else None
+        )
         return report | {"photos": str(photos or "drawn")} | (comparison.report() if comparison else {})
 
 

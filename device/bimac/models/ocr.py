@@ -3,9 +3,7 @@
 RapidOCR's wheel supplies them. They run as our own graphs, which share scratch memory and can be cancelled.
 """
 
-import ctypes
 import math
-import sys
 from functools import cache
 from importlib.resources import files
 from itertools import pairwise, product
@@ -38,10 +36,7 @@ def load() -> None:
 
 @cache
 def _graph(name: str) -> Graph:
-    graph = Graph(Path(str(files("rapidocr") / "models" / name)))
-    if sys.platform == "linux":  # Weights inside a graph's file leave as much again behind in the heap.
-        ctypes.CDLL(None).malloc_trim(0)
-    return graph
+    return Graph(Path(str(files("rapidocr") / "models" / name)))
 
 
 @cache

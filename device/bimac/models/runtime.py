@@ -1,6 +1,8 @@
 """Running ONNX graphs, and stopping them from another thread."""
 
+import ctypes
 import os
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -26,6 +28,17 @@ ort.create_and_register_allocator(
     ort.OrtMemoryInfo("Cpu", ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, ort.OrtMemType.DEFAULT),
     ort.OrtArenaCfg({}),
 )
+
+# glibc would otherwise come to keep freed blocks as large as a photo, for each thread.
+M_MMAP_THRESHOLD = -3
+if sys.platform == "linux":
+    ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 1 << 20)
+
+
+def release_heap() -> None:
+    """Loading a graph or a tokenizer leaves much that is freed, and that glibc would keep."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 class CancelledError(BaseException):
@@ -83,8 +96,11 @@ def open_session(file: Path) -> ort.InferenceSession:
     options.add_session_config_entry("session.use_env_allocators", "1")
     options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")
     options.intra_op_num_threads = THREADS
-    options.enable_mem_pattern = False
-    return ort.InferenceSession(file, options, providers=["CPUExecutionProvider"])
+    # Planned reuse would hold each buffer to the end of a pass. The arena reuses them sooner.
+    options.enable_mem_pattern = options.enable_mem_reuse = False
+    session = ort.InferenceSession(file, options, providers=["CPUExecutionProvider"])
+    release_heap()
+    return session
 
 
 class Graph:

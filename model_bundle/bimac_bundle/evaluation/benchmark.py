@@ -45,7 +45,9 @@ class Benchmark:
         self._assistant, self._rig = assistant, rig
         self.finished: queue.SimpleQueue[Exchange] = queue.SimpleQueue()
 
-    def measure(self, presses: Sequence[Press], after_press: AfterPress | None = None) -> dict[str, Any]:
+    def measure(
+        self, presses: Sequence[Press], labels: Sequence[Press], after_press: AfterPress | None = None
+    ) -> dict[str, Any]:
         """To be called as soon as the daemon is running."""
         ready_seconds = time.time() - psutil.Process().create_time()
         self._await_greeting()
@@ -54,9 +56,7 @@ class Benchmark:
         stages: dict[str, list[float]] = defaultdict(list)
         passes, gaps, lengths, routed = [], [], [], 0
         for press in tqdm(presses, "Pressing"):
-            speech = engine.voice.recite(press.text).resampled(MICROPHONE_RATE)
-            self._rig.press(press.photo, speech)
-            exchange = self.finished.get(timeout=DEADLINE_SECONDS)
+            speech, exchange = self._press(press)
             for stage, milliseconds in exchange.timings_ms.items():
                 stages[stage].append(milliseconds)
             passes.append(engine.model.passes - self._assistant.passes_at_transcript)
@@ -73,12 +73,18 @@ class Benchmark:
             "speech_seconds": [round(min(lengths), 1), round(max(lengths), 1)],
             "routed_right": routed,
             "stages_ms": {stage: spread(values) for stage, values in stages.items()},
+            "label_wait_ms": max(self._press(press)[1].timings_ms["wait"] for press in labels),
             "longest_gap_ms": round(1000 * max(gaps)),
             "passes": float(np.median(passes)),
             "peak_rss_mb": self._peak_megabytes(),
             "ready_seconds": round(ready_seconds, 1),
             "idle_cpu_percent": self._idle_percent(),
         }
+
+    def _press(self, press: Press) -> tuple[Audio, Exchange]:
+        speech = self._assistant.engine.voice.recite(press.text).resampled(MICROPHONE_RATE)
+        self._rig.press(press.photo, speech)
+        return speech, self.finished.get(timeout=DEADLINE_SECONDS)
 
     def _await_greeting(self) -> None:
         deadline = time.monotonic() + DEADLINE_SECONDS

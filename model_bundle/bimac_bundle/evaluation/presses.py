@@ -59,6 +59,19 @@ REQUESTS: dict[str, tuple[Text, Text]] = {
     ),
 }
 
+LABEL = """Oat and honey bars
+Ingredients: oats, honey, sunflower oil, hazelnuts,
+whey powder, salt. May contain sesame.
+Energy per bar: 182 kcal
+Net weight: 240 g
+Store in a cool, dry place.
+Best before: 14 March 2031"""
+LABEL_QUESTIONS = (
+    "Are there any nuts in this one?",
+    "When does this packet expire?",
+    "What are the ingredients here?",
+)
+
 
 @dataclass(frozen=True)
 class Press:
@@ -91,3 +104,11 @@ def draw_pictures(folder: Path) -> Path:
             ImageDraw.Draw(picture).regular_polygon(centre, rng.randint(3, 8), fill=colour)
         picture.save(folder / f"{number}.png")
     return folder
+
+
+def label_presses(folder: Path) -> list[Press]:
+    """A label as large as a camera's frame, with questions that take about two seconds to say."""
+    picture = Image.new("RGB", (2304, 1296), (222, 216, 204))
+    ImageDraw.Draw(picture).multiline_text((200, 150), LABEL, (40, 40, 40), font_size=72, spacing=40)
+    picture.rotate(3, Image.Resampling.BICUBIC, fillcolor=(120, 95, 70)).save(file := folder / "label.jpg")
+    return [Press("answer", question, "en", file) for question in LABEL_QUESTIONS]
