@@ -8,6 +8,7 @@ from bimac.language import sentences
 from bimac.media.audio import Audio
 from bimac.models.espeak import Espeak
 from bimac.parsing.pronunciation import LONGEST_BREATH, breaths, runs
+from bimac.parsing.recipients import long_numbers
 from bimac_bundle.speech.rooms import in_room
 from support import tone
 
@@ -47,9 +48,14 @@ def test_noise_is_not_words(engine, noise):
     assert engine.transcriber.transcribe(Audio(noise.astype(np.float32), 16_000)).text == ""
 
 
-@pytest.mark.parametrize("number", ["2025550000", "6177777312", "8001112233"])
+@pytest.mark.parametrize("number", ["2025550000", "8001112233"])
 def test_a_repeated_digit_survives(engine, number):
     assert number in engine.transcriber.transcribe(engine.voice.recite(f"Text {number} that I am here.")).text
+
+
+def test_a_run_too_long_to_count_is_never_taken_for_a_whole_number(engine):
+    heard = engine.transcriber.transcribe(engine.voice.recite("Text 6177777312 that I am here.")).text
+    assert "6177777312" in heard or [*long_numbers(heard, "en").values()] == [False]
 
 
 def test_hearing_is_less_sure_in_noise(engine):

@@ -21,7 +21,7 @@ from support import drive
         ("What colour is the cup?", "coffee", r"^The cup is .*(?:red|brown|orange)"),
         ("Is there a spoon?", "coffee", r"^Yes, \w+ \w+"),
         ("Is there a dog?", "coffee", r"^No, \w+ \w+"),
-        ("How many cups are there?", "coffee", r"^I can see (?:one|1|a|only one) "),
+        ("How many cups are there?", "coffee", r"^There is (?:one|1|a|only one) "),
         ("这是什么动物？", "cat", "^这是.*猫"),
         ("杯子是什么颜色的？", "coffee", "^杯子是[红棕褐橙].*的。$"),
         ("有几只猫？", "cat", "1只猫"),

@@ -54,17 +54,18 @@ class Teaching:
         self._places = places
 
     def _nearest(self, decider: Decider, step: Step, lessons: list[Lesson]) -> Lesson | None:
-        """Other words follow a lesson only where the model is at a loss, or makes the same mistake again."""
+        """Other words follow a lesson where the model is at a loss, makes the same mistake again, or is less
+        sure of its own choice than the words are like the lesson's."""
         if any(decider.skills[each.skill].role is Role.ALARM for each in (step, *step.doubts)):
             return None
-        is_at_a_loss = bool(step.doubts) or decider.skills[step.skill].role is Role.FALLBACK
-        may_apply = is_at_a_loss or any(each.mistaken == step.skill for each in lessons)
-        if not (self._space and lessons and may_apply and wording(step.words)) or doubts.is_an_answer(step):
+        if not (self._space and lessons and wording(step.words)) or doubts.is_an_answer(step):
             return None
         place = self._space.place(Words.of(step.words))
         best = max(lessons, key=lambda each: float(self._places[each.words] @ place))
-        is_near = self._places[best.words] @ place >= PARAPHRASE
-        return best if is_near and (is_at_a_loss or best.mistaken == step.skill) else None
+        likeness = float(self._places[best.words] @ place)
+        is_at_a_loss = bool(step.doubts) or decider.skills[step.skill].role is Role.FALLBACK
+        gives_way = is_at_a_loss or best.mistaken == step.skill or step.confidence < likeness
+        return best if likeness >= PARAPHRASE and gives_way else None
 
 
 def _for_these_words(text: str, lessons: list[Lesson]) -> Lesson | None:

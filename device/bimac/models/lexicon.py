@@ -46,13 +46,12 @@ class Lexicon:
         if language_of(name) == into:
             return name
         folded = fold(name).strip()
-        return (
-            self._best(name, _english_heads(folded) if into == "zh" else _chinese_heads(folded), into) or name
-        )
+        return self._best(name, _english_heads(folded) if into == "zh" else [folded], into) or name
 
     def english_names(self, name: str) -> list[str]:
         """What a Chinese name may mean, likeliest first."""
-        return self._ranked(name, _chinese_heads(fold(name)), "en")
+        heads = (singulars(head) for head in _chinese_heads(fold(name)))
+        return self._ranked(name, heads, "en")
 
     def senses(self, word: str) -> list[str]:
         """In English, of a Chinese word or of as much of its start as the dictionary has."""
@@ -77,11 +76,11 @@ class Lexicon:
         return self._best(text, [folded, *singulars(re.sub("^(?:an?|the|to) ", "", folded))], "zh")
 
     def _best(self, text: str, phrases: Iterable[str], into: Language) -> str:
-        return next(iter(self._ranked(text, phrases, into)), "")
+        return next(iter(self._ranked(text, ([phrase] for phrase in phrases), into)), "")
 
-    def _ranked(self, text: str, phrases: Iterable[str], into: Language) -> list[str]:
+    def _ranked(self, text: str, phrases: Iterable[Sequence[str]], into: Language) -> list[str]:
         """The dictionary offers words for the first phrase that it has, and the encoder ranks them."""
-        offers = next(filter(None, (self._offers([phrase], into) for phrase in phrases)), {})
+        offers = next(filter(None, (self._offers(forms, into) for forms in phrases)), {})
         return sorted(offers, key=lambda word: -offers[word] - self.embed(text) @ self.embed(word))
 
     def _offers(self, phrases: Sequence[str], into: Language) -> dict[str, float]:

@@ -104,6 +104,8 @@ class Reading:
             pause()
             self._read.append(_read(frame, strip, self._angle, SURE))
         read = [(strip, text) for strip, text in self._read if text]
+        if re.fullmatch("[ -~]", "".join(text for _, text in read)):
+            read = []  # One letter in a whole photo is only some round or long thing.
         unread = _lines(strip for strip, text in self._read if not text)
         unread += self._strips[MOST_STRIPS:]
         has_gaps = _extent(unread) > MUCH_UNREAD * _extent(self._strips)

@@ -88,9 +88,13 @@ class Transcriber:
     def encode(self, mel: Floats) -> tuple[dict[str, Floats], Floats]:
         """What the decoder attends to, and the encoder's states that it was made from."""
         frames = mel.shape[1] // 2
-        silence = np.ascontiguousarray(self._silence[:, :, frames // self._frames_a_key :], np.float32)
-        log_counts = np.log(np.repeat([1, self._frames_a_key], [frames, silence.shape[2]]), dtype=np.float32)
-        *outputs, states = self._encoder.run(mel=mel[None], silence=silence, log_counts=log_counts)
+        start = frames // self._frames_a_key
+        log_counts = np.log(
+            np.repeat([1, self._frames_a_key], [frames, self._silence.shape[2] - start]), dtype=np.float32
+        )
+        *outputs, states = self._encoder.run(
+            mel=mel[None], silence=self._silence, start=np.array([start]), log_counts=log_counts
+        )
         audio = {
             port.name: value
             for port, value in zip(self._encoder.session.get_outputs(), outputs, strict=False)

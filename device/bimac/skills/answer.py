@@ -3,13 +3,12 @@ from bimac.skills.shared.chinese_answers import ChineseAnswers
 from bimac.skills.shared.english_answers import answer_in_english
 from bimac.skills.shared.house import ask_the_house
 from bimac.skills.shared.inquiry import PARTS, Inquiry
-from bimac.skills.shared.presence import is_in_view, one_or_some
+from bimac.skills.shared.presence import first_in_view, one_or_some
 from bimac.skills.shared.printed import DETAILS, from_print
 from bimac.skills.shared.safety import CANNOT_VOUCH, CONCERN, asks_if_safe, is_about_safety
 from bimac.skills.signature import Choice, Said, Whole
 from bimac.skills.skill import Args, Context, Outcome, Result, Role, Skill, failed, sentence
 
-SENSES = 3
 CANNOT_TELL = failed("I can't tell from the photo.", "光看照片，我看不出来。")
 NO_LOCKS = failed("I can't tell from a photo whether it is locked.", "光看照片，我看不出有没有锁上。")
 
@@ -23,14 +22,8 @@ def act(args: Args, context: Context) -> Result:
         return printed
     if asks_if_safe(context):
         return Result(Outcome.FAILED, CANNOT_VOUCH)
-    names = (
-        context.lexicon.english_names(said.thing) if chinese and not said.thing.isascii() else [said.thing]
-    )
-    # The photo settles which sense of a word is meant.
-    in_view = (
-        name for name in names[:SENSES] if not name or is_in_view(scene.vision, scene.sight.image, name)
-    )
-    if (thing := next(in_view, None)) is None and names:
+    senses = [said.thing] if said.thing.isascii() else context.lexicon.english_names(said.thing)
+    if not (thing := said.thing and first_in_view(senses, scene)) and any(senses):
         unseen = Text(f"I can't see {one_or_some(said.thing)}.", f"我没看到{said.thing}。")
         if said.asks == "what":
             unseen += Text(f"My guess is: {scene.name}.", f"我觉得这是{context.local(scene.name)}。")
@@ -39,7 +32,7 @@ def act(args: Args, context: Context) -> Result:
         return ask_the_house(question, context) or NO_LOCKS
     if not chinese:
         answer = answer_in_english(question, said, context)
-    elif said.asks and thing is not None and (english := chinese.in_english(thing)):
+    elif said.asks and bool(thing) == bool(said.thing) and (english := chinese.in_english(thing)):
         answer = chinese.answer(english)
     else:
         return _said(f"这个问题我答不了。{chinese.described()}", Outcome.FAILED)

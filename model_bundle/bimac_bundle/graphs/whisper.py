@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import onnx
 from numpy.typing import NDArray
+from onnx import TensorProto
 from tokenizers import Tokenizer
 
 from bimac.language import STOPS
@@ -80,7 +81,8 @@ def _silence(folder: Path, config: dict[str, Any]) -> Floats:
     count = 2 * (config["encoder_layers"] + config["decoder_layers"])
     *keys_and_values, _ = Graph(folder / "whisper.encoder.onnx").run(
         mel=np.full((1, config["num_mel_bins"], 2 * WINDOW_FRAMES), FLOOR, np.float32),
-        silence=np.zeros((count, heads, 0, config["d_model"] // heads), np.float32),
+        silence=np.zeros((count, heads, 0, config["d_model"] // heads), np.float16),
+        start=np.zeros(1, np.int64),
         log_counts=np.zeros(WINDOW_FRAMES, np.float32),
     )
     return np.concatenate([each[:, :, FRAMES_A_KEY // 2 :: FRAMES_A_KEY] for each in keys_and_values])
@@ -92,14 +94,23 @@ def _write_encoder(folder: Path, config: dict[str, Any], model: Weights) -> None
     graph = GraphWriter()
     x = graph.input("mel", [1, config["num_mel_bins"], "frames"])
     count = 2 * (config["encoder_layers"] + config["decoder_layers"])
-    stored = graph.input("silence", [count, heads, "silent", config["d_model"] // heads])
-    silences = iter(graph.node("Split", stored, outputs=count, axis=0, num_outputs=count))
+    shape = [count, heads, "silent", config["d_model"] // heads]
+    stored, start = (
+        graph.input("silence", shape, TensorProto.FLOAT16),
+        graph.input("start", [1], TensorProto.INT64),
+    )
+    indexes, end = iter(range(count)), np.array([WINDOW_FRAMES])
+
+    def next_silence() -> Tensor:
+        """It is made float only as it is needed, which saves a copy of the whole."""
+        own = graph.apply("Gather", stored, np.array([next(indexes)]))
+        return graph.apply("Cast", graph.apply("Slice", own, start, end, np.array([2])), to=TensorProto.FLOAT)
 
     def with_silence(name: str, keys_and_values: Sequence[Tensor]) -> list[Tensor]:
         joined = []
         for kind, tensor in zip(("key", "value"), keys_and_values, strict=True):
             by_head = graph.apply("Transpose", graph.reshape(tensor, 1, 0, heads, -1), perm=[0, 2, 1, 3])
-            joined.append(graph.apply("Concat", by_head, next(silences), axis=2))
+            joined.append(graph.apply("Concat", by_head, next_silence(), axis=2))
             graph.output(f"{name}.{kind}", joined[-1])
         return joined
 

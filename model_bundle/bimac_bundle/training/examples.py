@@ -23,7 +23,7 @@ from bimac_bundle.training.subjects import categories_of
 from bimac_bundle.training.tokens import TRAINED
 
 # As drawn. Training passes over most written ones that it has mastered, and so sees more real ones.
-REAL_SHARE, HEARD_SHARE, MISHEARD_SHARE = 0.17, 0.02, 0.25
+REAL_SHARE, HEARD_SHARE, MISHEARD_SHARE = 0.17, 0.02, 0.15
 # Of the written ones.
 COMPOUND_SHARE, PART_SHARE, REFUSED_SHARE, RESTATED_SHARE = 0.15, 0.1, 0.015, 0.012
 SPOKEN_SHARES = {"real": 0.22, "written": 0.58, "phone_number": 0.15, "recipient_email": 0.05}
@@ -32,13 +32,13 @@ LONGEST_SPOKEN = {"en": 16, "zh": 20}  # words
 LONGEST_REQUEST = 56  # words; a longer one would pad its whole batch
 # A skill with more to fill in needs more practice, and so does one that few real requests have.
 PRACTICE = {name: 2 + min(len(skill.slots), 3) for name, skill in TRAINED.items()} | {
-    **{"send_text_message": 11, "send_email": 7, "correct": 9, "none": 9, "google_search": 7, "answer": 34},
-    **{"emergency": 9, "animal_care": 8, "interior_design": 5, "help": 3},
+    **{"send_text_message": 11, "send_email": 7, "correct": 10, "none": 9, "google_search": 7, "answer": 26},
+    **{"emergency": 11, "animal_care": 8, "interior_design": 5, "help": 3},
     **{
         "amazon_purchase": 5,
         "instacart_shopping": 6,
         "doordash_order": 5,
-        "set_reminder": 6,
+        "set_reminder": 11,
         "home_control": 7,
         "lost_and_found": 5,
         "set_output": 5,

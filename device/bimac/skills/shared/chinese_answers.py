@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from bimac.language import Text
 from bimac.parsing.numbers import counts
 from bimac.skills.shared.inquiry import Inquiry
-from bimac.skills.shared.presence import SHOWS, names_something, one_or_some, verdict
+from bimac.skills.shared.presence import SHOWS, first_in_view, names_something, one_or_some, verdict
 from bimac.skills.signature import Question
 from bimac.skills.skill import Context
 
@@ -57,7 +57,8 @@ class ChineseAnswers:
     def in_english(self, thing: str) -> Inquiry | None:
         """With that sense of its thing. None if the dictionary lacks one of its other words."""
         said, lexicon = self.said, self.context.lexicon
-        other = said.other and lexicon.translate(said.other, "en")
+        others = lexicon.english_names(said.other) or [said.other]
+        other = (said.asks == "present" and first_in_view(others, self.context.photo)) or others[0]
         english = replace(
             said,
             thing=thing,

@@ -8,7 +8,7 @@ from bimac.skills.skill import Context
 
 MAX_TOKENS = 40
 # Left to itself the model answers in one word, so it is given the start of a sentence.
-LEADS = {"what": "This is", "count": "I can see", "at": "There is", "describe": "", "": ""}
+LEADS = {"what": "This is", "count": "There", "at": "There is", "describe": "", "": ""}
 
 
 def answer_in_english(question: str, inquiry: Inquiry, context: Context) -> str:

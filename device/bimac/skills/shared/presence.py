@@ -1,6 +1,7 @@
 """Whether a thing is in view. Asked about one that is not, the model makes up an answer."""
 
 import re
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
 SHOWS = "Does this image show"
 # In log odds of yes against no. Asked whether a photo shows a thing, the model leans toward no.
 CANNOT_TELL_WITHIN, LEAN = 0.3, 1.3
+SENSES = 3
 
 
 def verdict(vision: "Vision", image: "Floats", question: str) -> bool | None:
@@ -22,6 +24,11 @@ def verdict(vision: "Vision", image: "Floats", question: str) -> bool | None:
 def is_in_view(vision: "Vision", image: "Floats", thing: str) -> bool:
     """The model denies what is absent firmly, so a thing that it is torn about is most likely there."""
     return verdict(vision, image, f"{SHOWS} {one_or_some(thing)}?") is not False
+
+
+def first_in_view(senses: Sequence[str], scene: "Scene") -> str:
+    """The photo settles which sense of a word is meant. Empty if it shows none of the likeliest."""
+    return next((each for each in senses[:SENSES] if is_in_view(scene.vision, scene.sight.image, each)), "")
 
 
 def one_or_some(thing: str) -> str:
