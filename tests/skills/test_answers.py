@@ -96,7 +96,7 @@ def test_what_changed_compares_with_the_last_photo(assistant, engine, views):
     before, moved, with_cat = views
     assert reply("What changed?", before).startswith("I have no earlier photo")
     assert reply("Is anything different?", moved) == "Nothing has changed that I can see."
-    assert re.search("^左边有变化.*现在是.*猫", reply("和刚才比有什么不一样？", with_cat))
+    assert re.search("^左边有变化.*现在像是.*猫", reply("和刚才比有什么不一样？", with_cat))
 
 
 def test_it_asks_before_shopping_for_what_it_cannot_name(say, sights, monkeypatch):

@@ -12,7 +12,7 @@ FEWEST_MATCHES, MATCH_PIXELS = 15, 3
 SLACK, SMOOTH = 9, 16  # pixels: how far off an edge may still be, and over how many the flow is smoothed
 DIFFERENT_LEVEL, LEAST_SHARE = 14, 0.003  # of 255 in any of Lab's channels, and of the picture
 LEAST_OVERLAP, MOST_CHANGED = 0.4, 0.5
-MARGIN = 0.2
+TRIM = 16  # One part in so many is cut from each side of a change.
 
 Pixels = NDArray[np.uint8]
 
@@ -51,8 +51,10 @@ def largest_change(before: Image.Image, after: Image.Image) -> Change | None:
     if count == 1 or parts[1:, cv2.CC_STAT_AREA].max() < LEAST_SHARE * width * height:
         return None
     left, top, wide, high, _ = parts[1 + parts[1:, cv2.CC_STAT_AREA].argmax()].tolist()
-    margin = SLACK + round(MARGIN * max(wide, high) / 2)
-    box = np.s_[max(0, top - margin) : top + high + margin, max(0, left - margin) : left + wide + margin]
+    # Whatever of the surroundings is left in, the model is apt to name instead.
+    box = np.s_[
+        top + high // TRIM : top + high - high // TRIM, left + wide // TRIM : left + wide - wide // TRIM
+    ]
     return Change(Image.fromarray(old[box]), Image.fromarray(new[box]), (left + wide / 2) / width)
 
 

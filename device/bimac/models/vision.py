@@ -122,7 +122,9 @@ class Vision:
         return self._odds(image, f"{question} Answer briefly.", first, second) > 0
 
     def name(self, image: Floats) -> str:
-        return bare_name(self._generate(image, self._turn(NAME), NAME_TOKENS, carry_on, NAME_END).text)
+        """Empty if it is unsure."""
+        named = self._generate(image, self._turn(NAME), NAME_TOKENS, carry_on, NAME_END)
+        return bare_name(named.text) if named.least_odds >= SURE_NAME else ""
 
     def see(self, sight: Sight, what: Glance | Question | Poll) -> str:
         return sight[what] if isinstance(what, Glance) else self.detail(sight, what)

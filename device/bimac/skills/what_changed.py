@@ -3,7 +3,7 @@ import io
 from PIL import Image
 
 from bimac.language import Text
-from bimac.skills.skill import Args, Context, Result, Skill, done, failed
+from bimac.skills.skill import Args, Context, Outcome, Result, Skill, done, failed
 
 NO_EARLIER = failed(
     "I have no earlier photo to compare with. Ask me again after the change.",
@@ -31,13 +31,13 @@ def act(args: Args, context: Context) -> Result:
     if not change:
         return done("Nothing has changed that I can see.", "我没看出有什么变化。")
     old, new = (vision.name(vision.encode(crop)) for crop in (change.before, change.after))
-    side, was, now = SIDES[int(change.across * len(SIDES))], context.local(old), context.local(new)
-    if old.lower() == new.lower():
-        return done(f"The {new} {side.en} looks different.", f"{side.zh}的{now}看起来不一样了。")
-    return done(
-        f"Something changed {side.en}. Before: {old}. Now: {new}.",
-        f"{side.zh}有变化。之前是{was}，现在是{now}。",
-    )
+    side = SIDES[int(change.across * len(SIDES))]
+    reply = Text(f"Something changed {side.en}.", f"{side.zh}有变化。")
+    if old and old.lower() != new.lower():
+        reply += Text(f"Before, it looked like: {old}.", f"之前像是{context.local(old)}。")
+    if new:
+        reply += Text(f"Now it looks like: {new}.", f"现在像是{context.local(new)}。")
+    return Result(Outcome.DONE, reply)
 
 
 SKILL = Skill(

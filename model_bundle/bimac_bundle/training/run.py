@@ -30,8 +30,8 @@ from bimac_bundle.training.tokens import TOKENS
 from bimac_bundle.training.trainer import Stage, run_stage
 
 # The paper's four stages: the encoder, `Network.align`, the functional tokens, and the reward.
-ENCODER = Stage("encoder", steps=7000, batch=64, read=0)
-TOGETHER = Stage("together", steps=650, batch=48, read=12, encoder_pace=0.3)
+ENCODER = Stage("encoder", steps=13_000, batch=64, read=0)
+TOGETHER = Stage("together", steps=1300, batch=48, read=12, encoder_pace=0.3)
 REWARD = Stage("reward", 150, batch=48, read=16, encoder_pace=0.05, model_pace=0.1, objective=lost_reward)
 ALIGNING_BATCHES = 100
 RIVALS, SPELLED_REQUESTS = 2500, 80_000

@@ -50,7 +50,7 @@ class Decoder:
             return torch.add(plain, x @ a @ b)
 
         def by_head(x: Tensor, name: str) -> Tensor:
-            return adapted(x, name).unflatten(-1, (self._heads, -1)).transpose(1, 2)
+            return torch.unflatten(adapted(x, name), -1, (self._heads, -1)).transpose(1, 2)
 
         def attend(x: Tensor, block: str, *sources: tuple[Tensor, Tensor]) -> Tensor:
             """One softmax over several sources, each with its bias, so that a batch shares the silence."""
