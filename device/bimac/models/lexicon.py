@@ -50,8 +50,11 @@ class Lexicon:
 
     def english_names(self, name: str) -> list[str]:
         """What a Chinese name may mean, likeliest first."""
-        heads = (singulars(head) for head in _chinese_heads(fold(name)))
-        return self._ranked(name, heads, "en")
+        for start in range(len(name)):  # The last part of a compound says what it is, and the rest which.
+            if heads := self._ranked(name[start:], [singulars(fold(name[start:]))], "en"):
+                which = self.look_up(name[:start]) if start > 1 else ""
+                return [f"{which} {head}".strip() for head in heads]
+        return []
 
     def senses(self, word: str) -> list[str]:
         """In English, of a Chinese word or of as much of its start as the dictionary has."""
@@ -90,11 +93,6 @@ class Lexicon:
             rows = dictionary.execute(f"SELECT {into}, merit FROM names WHERE {source} IN ({marks})", phrases)
             merits = {word: merit + COMMONNESS * self._sentences.log_frequency(word) for word, merit in rows}
         return dict(Counter(merits).most_common(CANDIDATES))
-
-
-def _chinese_heads(name: str) -> Iterator[str]:
-    """The last part of a Chinese compound says what it is."""
-    return (name[start:] for start in range(len(name)))
 
 
 def _english_heads(name: str) -> Iterator[str]:

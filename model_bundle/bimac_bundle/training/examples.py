@@ -33,7 +33,14 @@ LONGEST_REQUEST = 56  # words; a longer one would pad its whole batch
 # A skill with more to fill in needs more practice, and so does one that few real requests have.
 PRACTICE = {name: 2 + min(len(skill.slots), 3) for name, skill in TRAINED.items()} | {
     **{"send_text_message": 11, "send_email": 7, "correct": 10, "none": 9, "google_search": 7, "answer": 26},
-    **{"emergency": 11, "animal_care": 8, "interior_design": 5, "help": 3},
+    **{
+        "pair_phone": 5,
+        "save_routine": 5,
+        "emergency": 11,
+        "animal_care": 8,
+        "interior_design": 5,
+        "help": 3,
+    },
     **{
         "amazon_purchase": 5,
         "instacart_shopping": 6,

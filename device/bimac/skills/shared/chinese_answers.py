@@ -57,6 +57,8 @@ class ChineseAnswers:
     def in_english(self, thing: str) -> Inquiry | None:
         """With that sense of its thing. None if the dictionary lacks one of its other words."""
         said, lexicon = self.said, self.context.lexicon
+        if said.asks in ("present", "is_a", "located", "either") and not said.other:
+            return None
         others = lexicon.english_names(said.other) or [said.other]
         other = (said.asks == "present" and first_in_view(others, self.context.photo)) or others[0]
         english = replace(

@@ -1,6 +1,7 @@
 """A question about the photo, as the model takes it apart."""
 
-from dataclasses import dataclass, fields
+import re
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 from bimac.skills.signature import Choice, Said
@@ -48,4 +49,10 @@ class Inquiry:
 
     @classmethod
     def of(cls, context: Context) -> Self:
-        return cls(*(str(context.detail(field.name)) for field in fields(cls)))
+        """A thing keeps the words that say which one it is, and loses any that ran on into the question."""
+        said = cls(*(str(context.detail(field.name)) for field in fields(cls)))
+        thing = said.thing.partition(said.aspect)[0] if said.aspect and said.asks == "object" else said.thing
+        which = thing and re.search(
+            rf"\b(?:the|my|our) ((?:(?!of )\w+ )?{re.escape(thing)})\b", context.request
+        )
+        return replace(said, thing=which[1] if which else thing)
