@@ -81,7 +81,7 @@ def test_a_question_needs_no_tap_and_gets_no_guess(run, hub, question, reply):
 
 def test_with_no_home_assistant_it_cannot_tell(say):
     assert say("Is the back door locked?").reply.startswith("I can't tell")
-    assert say("Is the back door locked?", "coffee").reply == "I can't see a door."
+    assert say("Is the back door locked?", "coffee").reply == "I can't see a back door."
 
 
 @pytest.fixture
