@@ -69,3 +69,17 @@ def test_the_device_hears_as_training_does(torch, engine, bundle):
     assert (device.softmax(1) - trained.softmax(1)).abs().max() < 0.15  # The graphs are int8.
     wrong = writing.tokens("text 2025550001 that I am here")
     assert writing.surprises(tokens, trained).sum() < 2 < writing.surprises(wrong, trained).sum()
+
+
+@pytest.mark.parametrize("text", ["mail it to kay@sample.org at once", "发给kay@sample.org吧"])
+def test_an_address_is_taught_as_it_is_typed_whatever_whisper_wrote_before(torch, text):
+    from bimac_bundle.training.hearing.adapting import KEPT, Writing
+
+    writing = Writing()
+    tokens = writing.tokens(text)
+    unchanged = torch.zeros(len(tokens), 51865)
+    shares = (
+        writing.losses(tokens, unchanged, unchanged)[1:] / writing.surprises(tokens, unchanged)
+    ).tolist()
+    assert shares[0] == pytest.approx(1 - KEPT)
+    assert shares[-6:-2] == pytest.approx([1] * 4)

@@ -47,6 +47,12 @@ def test_speech_is_heard_to_the_end_of_the_window(engine):
     assert "kitchen" in heard.text.lower()
 
 
+def test_speech_that_starts_at_the_press_is_not_taken_for_noise(engine):
+    assert (
+        "hour timer" in engine.transcriber.transcribe(engine.voice.recite("Pause the four hour timer")).text
+    )
+
+
 @pytest.mark.parametrize("noise", NOISES.values(), ids=NOISES)
 def test_noise_is_not_words(engine, noise):
     assert engine.transcriber.transcribe(Audio(noise.astype(np.float32), 16_000)).text == ""

@@ -24,7 +24,7 @@ HANN = np.hanning(FRAME + 1)[:-1].astype(np.float32)
 # Whisper needs its 30 s window, and repeats itself without it. But the padding is much the same for every
 # clip, so only the clip and a moment after it are encoded. Stored keys and values of silence do for the rest.
 WINDOW_FRAMES, FRAMES_A_SECOND = 1500, 50
-TRAILING_SECONDS = 0.6
+LEADING_SECONDS, TRAILING_SECONDS = 0.1, 0.6
 MEL_RANGE = 2.0  # 80 dB
 SILENT_PEAK = 1e-3
 TOKENS_PER_SECOND = 12  # more than anyone says; past it, the decoder is looping
@@ -89,12 +89,16 @@ class Transcriber:
         )
 
     def log_mel(self, audio: Audio) -> Floats:
-        keys = math.ceil((audio.seconds + TRAILING_SECONDS) * FRAMES_A_SECOND / self._frames_a_key)
-        length = min(keys * self._frames_a_key, WINDOW_FRAMES) * RATE // FRAMES_A_SECOND
+        seconds = LEADING_SECONDS + audio.seconds + TRAILING_SECONDS
+        keys = math.ceil(seconds * FRAMES_A_SECOND / self._frames_a_key)
+        lead = round(LEADING_SECONDS * RATE)
+        length = min(keys * self._frames_a_key, WINDOW_FRAMES) * RATE // FRAMES_A_SECOND - lead
         samples = audio.resampled(RATE).samples[:length]
         padded = np.pad(np.pad(samples, (0, length - len(samples))), FRAME // 2, mode="reflect")
         frames = sliding_window_view(padded, FRAME)[::HOP][:-1] * HANN
         power = self._mel_filters @ (np.abs(np.fft.rfft(frames)) ** 2).T
+        # Speech from the very start can pass for noise, so the clip's own background goes before it.
+        power = np.pad(power, ((0, 0), (lead // HOP, 0)), "minimum", stat_length=max(1, len(samples) // HOP))
         levels = np.log10(np.maximum(power, 1e-20)) / 4
         # Every clip is brought to one loudness, so that its padding is at the level of the stored silence.
         return np.asarray(self._floor + np.maximum(levels - levels.max() + MEL_RANGE, 0), np.float32)

@@ -20,6 +20,11 @@ PHONES = {
     "zh": ["1##########", "1##########", "1## #### ####", "1##-####-####", "+86 1##########", "09########",
            "###-###-####", "+1##########", "#####"],
 }
+MAILBOXES = """info team sales me boss admin support contact help jobs news billing shop service mail orders
+    school club studio clinic home work anna joe kim tom lucy david emma jack mary peter sam lily kevin grace
+    alex ben chris helen mark nina paul rose tony smith brown jones miller park li wang zhang liu chen yang
+    zhao huang wu zhou lin ming hua jun ting fang lei na tao xiaoming xiaoli sunny green blue star river"""
+HOSTS = "outlook hotmail yahoo icloud 126 sina foxmail sohu proton company university"
 COUNTS = {"en": ["a dozen", "half a dozen", "two dozen", "a couple", "two and a half dozen",
                  "a dozen and a half"],
           "zh": ["两", "一"]}
@@ -66,10 +71,8 @@ def phone(rng: random.Random, language: Language) -> str:
 
 def email(rng: random.Random, language: Language) -> str:
     def word() -> str:
-        if rng.random() < 0.6:
-            return rng.choice(
-                ["info", "team", "li", "wang", "anna", "joe", "office", "sales", "me", "kim", "boss"]
-            )
+        if rng.random() < 0.8:
+            return rng.choice(MAILBOXES.split())
         return "".join(
             rng.choice("bcdfghjklmnprstwxyz") + rng.choice("aeiou") for _ in range(rng.randint(1, 3))
         )
@@ -77,7 +80,7 @@ def email(rng: random.Random, language: Language) -> str:
     local = rng.choice(
         [word(), word(), f"{word()}.{word()}", f"{word()}_{word()}", f"{word()}{rng.randint(1, 999)}"]
     )
-    host = rng.choice(["example", "example", "gmail", "qq", "163", "outlook", word()])
+    host = rng.choice(["example", "example", "gmail", "qq", "163", rng.choice(HOSTS.split()), word(), word()])
     address = f"{local}@{host}.{rng.choice(['com', 'com', 'org', 'net', 'cn', 'co.uk', 'edu'])}"
     if language == "en" and rng.random() < 0.15:
         spoken = address.replace("@", " at ").replace("_", rng.choice([" underscore ", " dash ", " "]))

@@ -1,4 +1,4 @@
-"""Teaches Whisper's decoder to write a phone number one digit at a time, and a little of how requests go.
+"""Teaches Whisper's decoder to write a phone number one digit at a time, and an address as it is typed.
 
 The voices are synthetic, so elsewhere it is held close to what it was. Left free, it hears real people worse.
 """
@@ -18,6 +18,7 @@ from torch.nn import functional
 from bimac.language import HAN, STOPS, language_of
 from bimac.models.sureness import PAUSE, STOP
 from bimac.models.transcriber import WINDOW_FRAMES, Transcriber
+from bimac.parsing.words import EMAIL
 from bimac_bundle.graphs.whisper import FLOOR, token_sounds
 from bimac_bundle.sources import WHISPER
 from bimac_bundle.speech.wording import SHORTEST_SPELLED, as_written
@@ -26,7 +27,7 @@ from bimac_bundle.training.hearing.decoder import Decoder
 from bimac_bundle.training.hearing.listening import Heard
 
 PASSES, BATCH, RATE = 2, 16, 4e-4
-KEPT = 0.75  # Outside a number, the target is this much what Whisper wrote before, and the rest the truth.
+KEPT = 0.75  # Outside a number or an address, the target is this much what Whisper wrote before.
 DROPPED_STATES = 0.1
 PROMPT = 4  # tokens
 
@@ -56,8 +57,10 @@ class Writing:
     def losses(self, tokens: Tensor, logits: Tensor, before: Tensor) -> Tensor:
         """For the choice of language, each token and the end. `before` are the logits without the LoRA."""
         drift = functional.kl_div(logits.log_softmax(1), before.softmax(1), reduction="none").sum(1)
-        is_digit = functional.pad(torch.isin(tokens[PROMPT:], self._digits), (1, 1))
-        kept = KEPT * ~(is_digit[1:] | is_digit[:-1])
+        is_exact = functional.pad(
+            torch.isin(tokens[PROMPT:], self._digits) | self._in_address(tokens), (1, 1)
+        )
+        kept = KEPT * ~(is_exact[1:] | is_exact[:-1])
         return torch.cat([drift[:1], torch.lerp(self.surprises(tokens, logits), drift[PROMPT - 1 :], kept)])
 
     def surprises(self, tokens: Tensor, logits: Tensor) -> Tensor:
@@ -70,6 +73,13 @@ class Writing:
         is_right[:-1] &= ~is_exact[:, None] | (torch.arange(len(self._sounds)) == said[:, None])
         rivals = rows.masked_fill(~is_right & (self._sounds == PAUSE), -torch.inf).logsumexp(1)
         return (rivals - rows.masked_fill(~is_right, -torch.inf).logsumexp(1)) * (sounds != PAUSE)
+
+    def _in_address(self, tokens: Tensor) -> Tensor:
+        """For each token after the prompt."""
+        said = tokens[PROMPT:].tolist()
+        texts = self._tokenizer.decode_batch([said[: index + 1] for index in range(len(said))])
+        addresses = [match.span() for match in re.finditer(EMAIL, texts[-1].lower())]
+        return torch.tensor([any(start < len(text) <= end for start, end in addresses) for text in texts])
 
     def _special(self, name: str) -> int:
         return int(self._tokenizer.encode(f"<|{name}|>", add_special_tokens=False).ids[0])

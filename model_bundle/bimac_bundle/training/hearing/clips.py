@@ -66,12 +66,18 @@ SERIES = (
     Series("numbers-zh", "zh", 320, _MANDARIN, kind="phone_number"),
     Series("numbers-john", "en", 200, lambda folder: PiperSpeaker(JOHN), kind="phone_number"),
     Series("numbers-ljspeech", "en", 200, lambda folder: PiperSpeaker(VOICES["en"]), kind="phone_number"),
+    Series("addresses-zh", "zh", 150, _MANDARIN, kind="recipient_email"),
+    Series("addresses-john", "en", 120, lambda folder: PiperSpeaker(JOHN), kind="recipient_email"),
+    Series(
+        "addresses-ljspeech", "en", 120, lambda folder: PiperSpeaker(VOICES["en"]), kind="recipient_email"
+    ),
 )
 # For `evaluation.hearing`. Kokoro has no Mandarin voice to spare, so those are only blended anew.
 HELD_OUT = (
     Series("held-out-zh", "zh", 160, _kokoro(MANDARIN, HELD_OUT_OTHERS)),
     Series("held-out-en", "en", 60, _HELD_OUT_ENGLISH),
     Series("held-out-addresses", "en", 30, _HELD_OUT_ENGLISH, kind="recipient_email"),
+    Series("held-out-addresses-zh", "zh", 20, _kokoro(MANDARIN, HELD_OUT_OTHERS), kind="recipient_email"),
 )
 
 
