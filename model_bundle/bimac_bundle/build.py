@@ -5,7 +5,7 @@ import math
 import os
 import re
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import msgspec
@@ -18,20 +18,22 @@ from tqdm import tqdm
 from bimac.errors import BundleError
 from bimac.language import Language
 from bimac.models.bundle import FORMAT, MANIFEST, Bundle, Manifest, digest, is_unbuilt
+from bimac.models.classifier import read_entries
 from bimac_bundle.dictionary import write_dictionary
+from bimac_bundle.graphs.classifier import CATALOGUE, write_classifier
 from bimac_bundle.graphs.language import write_language
 from bimac_bundle.graphs.sentences import write_sentences
 from bimac_bundle.graphs.vision import write_vision
 from bimac_bundle.graphs.voice import write_voice
 from bimac_bundle.graphs.weights import Weights
 from bimac_bundle.graphs.whisper import SPELLING, write_whisper
-from bimac_bundle.sources import MINILM, PIPER, SMOLVLM, SOURCES, VOICES, WHISPER
+from bimac_bundle.sources import MINILM, PIPER, SIGLIP, SMOLVLM, SOURCES, VOICES, WHISPER, Source
 
 log = logging.getLogger(__name__)
 
-MODELS = {"language": SMOLVLM, "sentences": MINILM, "whisper": WHISPER}
 OWN_FILE = re.compile(
-    r"manifest\.json|dictionary\.sqlite|adapter\.safetensors|(language|sentences|vision|whisper|voice\.\w\w)"
+    r"manifest\.json|dictionary\.sqlite|adapter\.safetensors|"
+    r"(classifier|language|sentences|vision|whisper|voice\.\w\w)"
     r"(\.(encoder|vocabulary|vocoder|\d))?\.(onnx|weights|json|pieces|embeddings\.npy|tables\.npz|tokenizer\.json)"
 )
 
@@ -68,7 +70,10 @@ def _refuse_foreign_files(folder: Path) -> None:
 
 
 def _write_bundle(folder: Path, adapter: Path) -> None:
-    checkpoints = {name: source.fetch("model.safetensors") for name, source in MODELS.items()}
+    checkpoints = {
+        source: Weights.open(source.fetch("model.safetensors"))
+        for source in (SMOLVLM, SIGLIP, MINILM, WHISPER)
+    }
     voices = _fetch_voices()
     stored = safetensors.numpy.load_file(adapter)
     tensors = {
@@ -79,26 +84,27 @@ def _write_bundle(folder: Path, adapter: Path) -> None:
 
     writers: dict[str, Callable[[Path], None]] = {
         "vision encoder": write_vision,
+        "classifier": lambda folder: write_classifier(folder, tensors),
         "language model": lambda folder: write_language(folder, tensors),
         "sentence encoder": lambda folder: write_sentences(folder, tensors),
         "hearing": lambda folder: write_whisper(folder, tensors),
-        "dictionary": write_dictionary,
+        "dictionary": lambda folder: write_dictionary(folder, read_entries(folder / "classifier.json")),
     }
     with tqdm(writers.items(), unit="model") as progress:
         for name, write in progress:
             progress.set_description(f"Building the {name}")
             write(folder)
 
-    rows = {name: value for name, value in tensors.items() if not name.startswith(("lora.", SPELLING))}
+    in_graphs = ("lora.", SPELLING, CATALOGUE)
+    rows = {name: value for name, value in tensors.items() if not name.startswith(in_graphs)}
     safetensors.numpy.save_file(rows, folder / "adapter.safetensors")
-    for name in ("language", "whisper"):
-        shutil.copyfile(MODELS[name].fetch("tokenizer.json"), folder / f"{name}.tokenizer.json")
-    shutil.copyfile(MINILM.fetch("sentencepiece.bpe.model"), folder / "sentences.pieces")
+    for name, source in (("language", SMOLVLM), ("whisper", WHISPER)):
+        shutil.copyfile(source.fetch("tokenizer.json"), folder / f"{name}.tokenizer.json")
     for language, (graph, config) in voices.items():
         write_voice(graph, folder, language)
         shutil.copyfile(config, folder / f"voice.{language}.json")
 
-    parameters = {MODELS[name].repository: Weights.open(file).count() for name, file in checkpoints.items()}
+    parameters = _count_parameters(folder, checkpoints)
     parameters["adapter"] = sum(value.size for value in tensors.values())
     for language, (graph, _) in voices.items():
         parameters[f"voice.{language}"] = sum(
@@ -117,6 +123,15 @@ def _write_bundle(folder: Path, adapter: Path) -> None:
         file.chmod(0o644)  # The service reads the bundle as another user.
         with file.open("rb") as written:
             os.fsync(written.fileno())
+
+
+def _count_parameters(folder: Path, checkpoints: Mapping[Source, Weights]) -> dict[str, int]:
+    """Of each checkpoint, those that the bundle holds."""
+    counts = {source.repository: weights.count() for source, weights in checkpoints.items()}
+    counts[SIGLIP.repository] -= (checkpoints[SIGLIP] / "text_model").count()
+    counts[MINILM.repository] -= (checkpoints[MINILM] / "embeddings.word_embeddings").count()
+    counts[MINILM.repository] += np.load(folder / "sentences.embeddings.npy", mmap_mode="r")["levels"].size
+    return counts
 
 
 def _fetch_voices() -> dict[Language, tuple[Path, Path]]:

@@ -3,22 +3,28 @@
 import gzip
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from importlib.resources import files
+from itertools import chain
 from pathlib import Path
+
+from bimac.models.classifier import Entry
 
 ENTRY = re.compile(r"\S+ (?P<chinese>\S+) \[(?P<pinyin>[^\]]*)\] /(?P<senses>.*)/")
 SHORT_NAME = re.compile(r"(?!see (?!you)|variant |surname )[a-z][a-z' -]{1,40}")
 UNUSUAL = re.compile(
     r"\((?:old|literary|archaic|dialect|Tw|Cantonese|HK|slang|fig\.|coll\.|bound form|loanword)"
 )
+CATALOGUE_MERIT = 0.5
 
 
-def write_dictionary(folder: Path) -> None:
+def write_dictionary(folder: Path, catalogue: Iterable[Entry]) -> None:
+    """The classifier's names are in it too, so that whatever it recognises can be said in Chinese."""
+    names = chain(((entry.en.lower(), entry.zh, CATALOGUE_MERIT) for entry in catalogue), _names())
     with closing(sqlite3.connect(folder / "dictionary.sqlite")) as database, database:
         database.execute("CREATE TABLE names (en, zh, merit REAL, PRIMARY KEY (en, zh)) WITHOUT ROWID")
-        database.executemany("INSERT OR IGNORE INTO names VALUES (?, ?, ?)", _names())
+        database.executemany("INSERT OR IGNORE INTO names VALUES (?, ?, ?)", names)
         database.execute("CREATE INDEX by_chinese ON names (zh)")
 
 

@@ -34,9 +34,10 @@ SMOLVLM = Source("HuggingFaceTB/SmolVLM-500M-Instruct", "753c1752602b5e739af7a7f
 MINILM = Source(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 )
+SIGLIP = Source("google/siglip-base-patch16-224", "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed")
 WHISPER = Source("openai/whisper-small", "973afd24965f72e36ca33b3055d56a652f456b4d")
 PIPER = Source("rhasspy/piper-voices", "787e2bde51f316fdd6727dbe37b765f37c766413")
-SOURCES = (SMOLVLM, MINILM, WHISPER, PIPER)
+SOURCES = (SMOLVLM, SIGLIP, MINILM, WHISPER, PIPER)
 # It says requests for training and measuring, and is no part of a bundle.
 KOKORO = Source("onnx-community/Kokoro-82M-v1.0-ONNX", "1939ad2a8e416c0acfeecc08a694d14ef25f2231")
 

@@ -37,7 +37,9 @@ def test_it_fits_the_budgets(bundle):
     assert SHIPPED_ADAPTER.stat().st_size < 30e6
 
 
-@pytest.mark.parametrize("graph", ["vision.5", "language", "sentences", "whisper", "whisper.encoder"])
+@pytest.mark.parametrize(
+    "graph", ["vision.5", "classifier", "language", "sentences", "whisper", "whisper.encoder"]
+)
 def test_the_weights_are_int8(bundle, graph):
     tensors = onnx.load(bundle.file(f"{graph}.onnx")).graph.initializer
     # The LoRA's thin matrices stay in float by design.

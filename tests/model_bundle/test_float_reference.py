@@ -8,10 +8,11 @@ from tokenizers import Tokenizer
 from bimac.models.bundle import SHIPPED_ADAPTER
 from bimac.models.decoder import Decoder
 from bimac.models.runtime import ADAPTER_OFF
-from bimac.models.transcriber import Transcriber
+from bimac.models.transcriber import LEADING_SECONDS, Transcriber
 from bimac.parsing.words import Words
+from bimac_bundle.graphs.classifier import ROWS
 from bimac_bundle.graphs.whisper import LORA
-from bimac_bundle.sources import MINILM, SMOLVLM, WHISPER
+from bimac_bundle.sources import MINILM, SIGLIP, SMOLVLM, WHISPER
 
 
 @pytest.fixture(scope="module")
@@ -56,6 +57,21 @@ def test_vision_encoder(torch, smolvlm, engine, photos):
     assert similarity > 0.995
 
 
+def test_classifier(torch, load, engine, photos, monkeypatch):
+    from bimac_bundle.training import catalogue
+
+    some = catalogue.captioned_entries()[::100]
+    monkeypatch.setattr(catalogue, "captioned_entries", lambda: some)
+    model, tile = load("AutoModel", SIGLIP), photos["cat"].resize((224, 224))
+    image = model.vision_model(torch.tensor(np.array(tile)).permute(2, 0, 1)[None] / 127.5 - 1).pooler_output[
+        0
+    ]
+    cosines = torch.cosine_similarity(catalogue.catalogue_tensors(torch.float32)[ROWS].float(), image[None])
+    expected = (cosines * model.logit_scale.exp() + model.logit_bias).numpy()
+    print(gap := np.abs(engine.vision.classifier.log_odds(tile)[::100] - expected).mean())
+    assert gap < 0.3
+
+
 def test_language_model_at_gate_zero(torch, smolvlm, bundle):
     model = Decoder(bundle, "language")
     text = (
@@ -90,6 +106,8 @@ def test_whisper_on_the_clip_alone_against_the_whole_window(torch, load, bundle,
     hearing = Transcriber(bundle)
     mel = hearing.log_mel(speech)
     features += float(mel.max()) - features.max()  # the same loudness
+    lead = round(LEADING_SECONDS * 100)
+    features = torch.cat([torch.tensor(mel[None, :, :lead]), features[:, :, :-lead]], dim=2)
     assert mel.shape[1] < features.shape[2] / 8
     assert np.abs(mel - features[0, :, : mel.shape[1]].numpy()).max() < 0.01
 

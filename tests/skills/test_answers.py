@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import skimage.data
 from PIL import Image
@@ -11,6 +12,7 @@ from PIL import Image
 from bimac.agent.exchange import Exchange
 from bimac.media.changes import OtherViewError, largest_change
 from bimac.models.scene import see
+from bimac.skills import what_changed
 from bimac.skills.shared.chinese_answers import ChineseAnswers
 from bimac.skills.shared.conditions import taken_for_granted
 from bimac.skills.shared.english_answers import things_at
@@ -153,6 +155,41 @@ def test_what_changed_compares_with_the_last_photo(assistant, engine, views):
     assert reply("What changed?", before).startswith("I have no earlier photo")
     assert reply("Is anything different?", moved) == "Nothing has changed that I can see."
     assert re.search("^左边有变化.*现在像是.*猫", reply("和刚才比有什么不一样？", with_cat))
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "names"),
+    [
+        ({"bathtub": 0}, {"teapot": 0}, [[], ["teapot"]]),
+        ({"apples": 0}, {"bananas": 0}, [["apples"], ["bananas"]]),
+        ({"mug": 0.2, "cup": 0.1, "vase": 0}, {"floor": 3}, [["mug", "cup"], []]),
+        ({"door": 0.2, "window": 0.1, "vase": 0}, {"door": 0}, [[], []]),
+    ],
+)
+def test_the_background_is_never_named_as_the_change(engine, monkeypatch, before, after, names):
+    classifier = engine.vision.classifier
+    monkeypatch.setattr(
+        classifier,
+        "log_odds",
+        lambda part: np.float32([part.get(each.en, -30) for each in classifier.entries]),
+    )
+    assert what_changed._names((before, after), classifier) == names
+
+
+@pytest.mark.parametrize(
+    ("odds", "reply"),
+    [(5, "I can see a padlock on it."), (0, "I can't tell from a photo whether it is locked.")],
+)
+def test_a_padlock_is_the_only_lock_that_it_sees(ask, engine, monkeypatch, odds, reply):
+    monkeypatch.setattr(engine.vision, "odds_of_yes", lambda image, asked: odds if "padlock" in asked else 5)
+    assert ask("Is the shed locked?", "coffee").reply == reply
+
+
+def test_a_state_and_its_opposite_never_both_get_a_yes(engine, sights):
+    on, off = (
+        engine.vision.odds_of_yes(sights["coffee"].image, f"Is the light {each}?") for each in ("on", "off")
+    )
+    assert on == pytest.approx(-off, abs=0.1)
 
 
 def test_it_asks_before_shopping_for_what_it_cannot_name(say, sights, monkeypatch):

@@ -13,7 +13,7 @@ from tokenizers import Tokenizer
 from bimac.errors import BundleError, OutdatedBundleError
 from bimac.language import Language
 
-FORMAT = 5  # Raise it whenever the builder writes anything differently.
+FORMAT = 6  # Raise it whenever the builder writes anything differently.
 SHIPPED_ADAPTER = Path(str(files("bimac_adapter") / "adapter.safetensors"))
 MANIFEST = "manifest.json"
 REBUILD = "run `bimac bundle build`"

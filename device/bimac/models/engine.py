@@ -24,9 +24,8 @@ class Engine:
         """All but the voices, side by side: opening a graph uses one core."""
         ocr.load()  # First, since it takes twice its memory while it loads.
         with ThreadPoolExecutor(THREADS) as pool:
-            list(
-                pool.map(lambda name: attrgetter(name)(self), ["vision.encoder", "transcriber", "sentences"])
-            )
+            names = ["vision.encoder", "transcriber", "vision.classifier", "sentences"]
+            list(pool.map(lambda name: attrgetter(name)(self), names))
 
     @cached_property
     def model(self) -> Decoder:

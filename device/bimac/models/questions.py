@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 
+OPPOSITES = {"open": "closed", "closed": "open", "on": "off", "off": "on"}
+
 
 class Glance(Enum):
     """What the model noted about the photo at the press."""

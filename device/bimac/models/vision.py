@@ -12,9 +12,10 @@ from PIL import Image
 
 from bimac.media.legibility import touched_up
 from bimac.models.bundle import Bundle
+from bimac.models.classifier import Classifier
 from bimac.models.decoder import Decoder
 from bimac.models.drafting import shared_length
-from bimac.models.questions import Glance, Poll, Question
+from bimac.models.questions import OPPOSITES, Glance, Poll, Question
 from bimac.models.runtime import ADAPTER_OFF, Floats, Graph, Pause, carry_on, log_softmax
 from bimac.parsing.words import singulars
 
@@ -23,6 +24,7 @@ CAPTION = Question("Describe this in one short sentence.", lead="")
 NAME_TOKENS, CAPTION_TOKENS = 12, 28
 SENTENCE_END = re.compile(r"[a-z]{3}\.$")  # with three letters, so that "St." and "2.5" end nothing
 CLOSING_QUOTE = re.compile('"')
+STATE = re.compile(rf"((?:[Ii]s|[Aa]re) .+) ({'|'.join(OPPOSITES)})\?")
 
 # What a name is wrapped in: "a bunch of bananas, which are ripe."
 NAME_OPENING = re.compile(
@@ -30,15 +32,10 @@ NAME_OPENING = re.compile(
     r"of (?:(?:an?|the) )?)*(?:\w+ called )?",
     re.IGNORECASE,
 )
-# Asked to name a room, the model names one piece of its furniture. The caption knows better.
-WHOLE_ROOM = re.compile(r"(?:\w+ ){1,3}?((?:living|dining|hotel) room|bedroom|bathroom|kitchen) with\b")
-# On a package it tries to read the brand, and often fails. The caption says what is inside.
-PACKAGE = re.compile(r"\b(?:bottle|carton|can|jar|tub) of (?:(?!(?:in|on|is|with|sits|and) )[a-z]+\b ?){1,2}")
 NAME_ENDING = re.compile(r"[,;(]|\.$| (?:which|that|with|is|are)\b")
 NAME_END = re.compile(rf"[,;(]| (?:which|that|with|is|are)$|{SENTENCE_END.pattern}")
 # On the training photos, over half of the names below this are wrong, unless the caption has them too.
 SURE_NAME = 0.25
-LIKELY_NAME = 0.15
 
 
 class Answer(NamedTuple):
@@ -57,6 +54,8 @@ class Sight:
     has_print: bool = False
     is_unsure: bool = False
     """Of the name."""
+    is_recognised: bool = False
+    """The name is the classifier's."""
     details: dict[Question, str] = field(default_factory=dict, init=False)
     """The answers to focused questions so far."""
 
@@ -84,6 +83,10 @@ class Vision:
         parts = sorted(fnmatch.filter(self._bundle.manifest.files, "vision.?.onnx"))
         return [Graph(self._bundle.file(name)) for name in parts]
 
+    @cached_property
+    def classifier(self) -> Classifier:
+        return Classifier(self._bundle)
+
     def encode(self, photo: Image.Image, pause: Pause = carry_on) -> Floats:
         side = self.encoder[0].session.get_inputs()[0].shape[0]
         x = np.asarray(photo.resize((side, side), Image.Resampling.LANCZOS))
@@ -93,16 +96,20 @@ class Vision:
         return np.squeeze(x, axis=0)
 
     def look(self, photo: Image.Image, pause: Pause = carry_on) -> Sight:
-        """Name and caption the photo. Neither answer sees the other, so one mistake does not become two."""
-        image = self.encode(touched_up(photo), pause)
+        """Name and caption the photo. Neither answer sees the other, so one mistake does not become two.
+
+        The language model names only what the classifier does not know.
+        """
+        photo = touched_up(photo)
+        pause()
+        known = self.classifier.recognise(self.classifier.log_odds(photo))
+        image = self.encode(photo, pause)
+        if known:
+            return Sight(image, known.en, self._caption(image, pause), is_recognised=True)
         named = self._generate(image, self._turn(NAME), NAME_TOKENS, pause, NAME_END)
-        caption = self._generate(image, self._turn(CAPTION), CAPTION_TOKENS, pause, SENTENCE_END).text
-        name = room[1] if (room := WHOLE_ROOM.match(caption)) else bare_name(named.text)
+        name, caption = bare_name(named.text), self._caption(image, pause)
         is_borne_out = any(head in caption.lower() for head in singulars(name.lower().rpartition(" ")[2]))
-        is_unsure = named.least_odds < SURE_NAME and not is_borne_out
-        if is_unsure and (package := PACKAGE.search(caption)):
-            name = package[0].strip()
-        return Sight(image, name, caption, is_unsure=is_unsure)
+        return Sight(image, name, caption, is_unsure=named.least_odds < SURE_NAME and not is_borne_out)
 
     def sentence(self, sight: Sight, question: Question, max_tokens: int) -> str:
         """What follows the question's lead, to the end of one sentence."""
@@ -115,16 +122,17 @@ class Vision:
         return answer.partition('"')[0].strip(), whole or '"' in answer
 
     def odds_of_yes(self, image: Floats, question: str) -> float:
-        """Their logarithm, against no."""
-        return self._odds(image, f"{question} Answer yes or no.", "yes", "no")
+        """Their logarithm, against no. It tends to agree, so a state is weighed against its opposite."""
+
+        def odds(question: str) -> float:
+            return self._odds(image, f"{question} Answer yes or no.", "yes", "no")
+
+        if not (state := STATE.fullmatch(question)):
+            return odds(question)
+        return (odds(question) - odds(f"{state[1]} {OPPOSITES[state[2]]}?")) / 2
 
     def prefers(self, image: Floats, question: str, first: str, second: str) -> bool:
         return self._odds(image, f"{question} Answer briefly.", first, second) > 0
-
-    def name(self, image: Floats) -> str:
-        """Empty if it is a mere guess."""
-        named = self._generate(image, self._turn(NAME), NAME_TOKENS, carry_on, NAME_END)
-        return bare_name(named.text) if named.least_odds >= LIKELY_NAME else ""
 
     def see(self, sight: Sight, what: Glance | Question | Poll) -> str:
         return sight[what] if isinstance(what, Glance) else self.detail(sight, what)
@@ -152,6 +160,9 @@ class Vision:
             self._model.extend(self._model.embeddings[self._opening], gate=ADAPTER_OFF)
         elif len(self._rewind_to_shared(sight.image, tokens := self._glance(sight))):
             self._read(sight.image, tokens)
+
+    def _caption(self, image: Floats, pause: Pause) -> str:
+        return self._generate(image, self._turn(CAPTION), CAPTION_TOKENS, pause, SENTENCE_END).text
 
     def _odds(self, image: Floats, question: str, first: str, second: str) -> float:
         """In logarithms, that the answer starts with one word and not with the other."""

@@ -3,13 +3,13 @@ from bimac.skills.shared.chinese_answers import ChineseAnswers
 from bimac.skills.shared.english_answers import answer_in_english
 from bimac.skills.shared.house import ask_the_house
 from bimac.skills.shared.inquiry import PARTS, Inquiry
-from bimac.skills.shared.presence import first_in_view, one_or_some
+from bimac.skills.shared.presence import first_in_view, is_plainly_in_view, one_or_some
 from bimac.skills.shared.printed import DETAILS, from_print
-from bimac.skills.shared.quoting import IT_SAYS
+from bimac.skills.shared.quoting import quoted
 from bimac.skills.shared.safety import CANNOT_VOUCH, CONCERN, asks_if_safe, is_about_safety
-from bimac.skills.shared.writing import misquotes, read_out, running
+from bimac.skills.shared.writing import misquotes
 from bimac.skills.signature import Choice, Said, Whole
-from bimac.skills.skill import Args, Context, Outcome, Result, Role, Skill, failed, sentence
+from bimac.skills.skill import Args, Context, Outcome, Result, Role, Skill, done, failed, sentence
 
 CANNOT_TELL = failed("I can't tell from the photo.", "光看照片，我看不出来。")
 NO_LOCKS = failed("I can't tell from a photo whether it is locked.", "光看照片，我看不出有没有锁上。")
@@ -31,7 +31,7 @@ def act(args: Args, context: Context) -> Result:
             unseen += Text(f"My guess is: {scene.name}.", f"我觉得这是{context.local(scene.name)}。")
         return ask_the_house(question, context) or Result(Outcome.FAILED, unseen)
     if said.state == "locked":
-        return ask_the_house(question, context) or NO_LOCKS
+        return ask_the_house(question, context) or _padlock(thing, context) or NO_LOCKS
     if not chinese:
         answer = answer_in_english(question, said, context)
     elif said.asks and bool(thing) == bool(said.thing) and (english := chinese.in_english(thing)):
@@ -41,8 +41,15 @@ def act(args: Args, context: Context) -> Result:
     if is_about_safety(answer):
         return Result(Outcome.FAILED, CANNOT_VOUCH)
     if misquotes(answer, scene):
-        return read_out(IT_SAYS, text) if (text := running(scene.print.passages)) else CANNOT_TELL
+        return quoted(scene.print.passages, context) if scene.print.passages else CANNOT_TELL
     return _said(answer) if answer else CANNOT_TELL
+
+
+def _padlock(thing: str, context: Context) -> Result | None:
+    """The one lock that a photo shows."""
+    scene = context.photo
+    is_seen = is_plainly_in_view(scene.vision, scene.sight.image, f"padlock on the {thing or 'door'}")
+    return done("I can see a padlock on it.", "我看到上面挂着一把锁。") if is_seen else None
 
 
 def _said(words: str, outcome: Outcome = Outcome.DONE) -> Result:

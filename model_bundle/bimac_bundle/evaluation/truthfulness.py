@@ -87,7 +87,8 @@ def changes(assistant: Assistant, photos: Labelled, rng: random.Random) -> Marks
             for _ in range(2)
         )
         names = row.get("accept") or singulars(label.split()[-1].lower())
-        is_named = bool(re.search(rf"\b(?:{'|'.join(map(re.escape, names))})", changed.lower()))
+        said = changed.lower().replace("ies", "y")  # Plurals count, "berries" too.
+        is_named = bool(re.search(rf"\b(?:{'|'.join(map(re.escape, names))})", f"{changed.lower()} {said}"))
         yield "names the change", is_named, f"{label}: {changed}"
         yield "finds the change", changed.startswith("Something changed"), f"{label}: {changed}"
         yield "says nothing", same.startswith("Nothing"), f"{label}: {same}"

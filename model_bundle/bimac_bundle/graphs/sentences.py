@@ -1,10 +1,13 @@
 """The multilingual sentence encoder, a BERT, with our adapter as a gated float branch."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
+from sentencepiece.sentencepiece_model_pb2 import ModelProto  # type: ignore[attr-defined]
 
+from bimac.language import HAN
 from bimac.models.runtime import Floats
 from bimac_bundle.graphs.linear import Linear
 from bimac_bundle.graphs.quantize import write_embeddings
@@ -19,6 +22,7 @@ ADAPTED = {
     "up": ("intermediate.dense",),
     "down": ("output.dense",),
 }
+OTHER_LETTER = re.compile(rf"[^\W\x00-\u024f\u1e00-\u1eff{HAN}]")  # neither Latin nor Chinese
 
 
 def write_sentences(folder: Path, adapter: Mapping[str, Floats]) -> None:
@@ -44,8 +48,8 @@ def write_sentences(folder: Path, adapter: Mapping[str, Floats]) -> None:
 
     for index in range(layers):
         layer = model / f"encoder.layer.{index}"
-        packed = graph.split(adapted(x, index, "qkv"), 3)
-        heads = graph.apply("MultiHeadAttention", *packed, num_heads=config["num_attention_heads"])
+        query, key, value = graph.split(adapted(x, index, "qkv"), 3)
+        heads = graph.attend(query, key, value, config["num_attention_heads"])
         attended = adapted(heads, index, "out")
         x = graph.layer_norm(graph.add(x, attended), layer / "attention.output.LayerNorm", epsilon)
         mixed = adapted(graph.apply("Gelu", adapted(x, index, "up")), index, "down")
@@ -55,4 +59,18 @@ def write_sentences(folder: Path, adapter: Mapping[str, Floats]) -> None:
     graph.output("middle", middle)
     graph.output("last", x)
     graph.save(folder / "sentences.onnx")
-    write_embeddings(model["embeddings.word_embeddings.weight"], folder / "sentences.embeddings.npy")
+    _write_vocabulary(folder, model["embeddings.word_embeddings.weight"])
+
+
+def _write_vocabulary(folder: Path, rows: Floats) -> None:
+    """Other scripts keep only their single letters. Their words would take the models over a billion."""
+    vocabulary = ModelProto.FromString(MINILM.fetch("sentencepiece.bpe.model").read_bytes())
+    kept = {
+        number: piece
+        for number, piece in enumerate(vocabulary.pieces)
+        if len(piece.piece) == 1 or not OTHER_LETTER.search(piece.piece)
+    }
+    vocabulary.ClearField("pieces")
+    vocabulary.pieces.extend(kept.values())
+    (folder / "sentences.pieces").write_bytes(vocabulary.SerializeToString())
+    write_embeddings(rows[[0, *(number + 1 for number in kept)]], folder / "sentences.embeddings.npy")

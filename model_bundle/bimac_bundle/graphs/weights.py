@@ -40,4 +40,5 @@ class Weights:
         return self.prefix + name in self.names
 
     def count(self) -> int:
-        return sum(math.prod(self.checkpoint.get_slice(name).get_shape()) for name in self.names)
+        own = (name for name in self.names if name.startswith(self.prefix))
+        return sum(math.prod(self.checkpoint.get_slice(name).get_shape()) for name in own)

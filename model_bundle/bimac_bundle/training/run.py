@@ -15,6 +15,7 @@ from bimac.models.engine import Engine
 from bimac.models.transcriber import Transcriber
 from bimac_bundle.build import build_bundle
 from bimac_bundle.training.backbone import Backbone
+from bimac_bundle.training.catalogue import catalogue_tensors
 from bimac_bundle.training.encoder import Encoder
 from bimac_bundle.training.examples import Examples
 from bimac_bundle.training.glances import GlanceStore
@@ -44,7 +45,8 @@ def train(data: Path, voices: Path, work: Path, output: Path, seed: int, length:
         round(SPELLED_REQUESTS * length), random.Random(f"{seed}/spelling")
     )
     spelling = {name: torch.asarray(table) for name, table in spelling_tensors(texts, common_words()).items()}
-    network, engine = prepare(work, seed, spelling)
+    tables = spelling | catalogue_tensors(fastest_precision())
+    network, engine = prepare(work, seed, tables)
     store = GlanceStore(work / f"glances-{seed}", engine.vision, engine.model)
     examples = Examples(real, store.glimpses(data / "photos/train.jsonl", random.Random(seed)))
 
@@ -52,7 +54,7 @@ def train(data: Path, voices: Path, work: Path, output: Path, seed: int, length:
         scaled = replace(stage, steps=max(1, round(stage.steps * length)))
         run_stage(network, scaled, partial(examples.draw, deck=deck), seed, work / f"{stage.name}.pt")
 
-    hearing = spelling | train_hearing(examples, engine.transcriber, voices, work, seed, length)
+    others = tables | train_hearing(examples, engine.transcriber, voices, work, seed, length)
     run(ENCODER)
     rng, batches = (
         random.Random(f"{seed}/align"),
@@ -60,12 +62,12 @@ def train(data: Path, voices: Path, work: Path, output: Path, seed: int, length:
     )
     network.align([examples.draw(rng) for _ in range(32)] for _ in batches)
     run(TOGETHER)
-    save_adapter(finished(network, examples, seed) | hearing, work / "without-reward.safetensors")
+    save_adapter(finished(network, examples, seed) | others, work / "without-reward.safetensors")
     run(REWARD, Deck(examples.real.fresh))
-    save_adapter(finished(network, examples, seed) | hearing, output)
+    save_adapter(finished(network, examples, seed) | others, output)
 
 
-def prepare(work: Path, seed: int, spelling: dict[str, Tensor]) -> tuple[Network, Engine]:
+def prepare(work: Path, seed: int, tables: dict[str, Tensor]) -> tuple[Network, Engine]:
     work.mkdir(parents=True, exist_ok=True)
     if torch.cuda.is_available():
         torch.set_default_device("cuda")
@@ -73,7 +75,7 @@ def prepare(work: Path, seed: int, spelling: dict[str, Tensor]) -> tuple[Network
     torch.manual_seed(seed)
     encoder, backbone = Encoder(fastest_precision()), Backbone(fastest_precision())
     tensors = initial_parameters(backbone.adapted_shapes(), encoder.adapted_shapes())
-    save_adapter(tensors | spelling, work / "untrained.safetensors")
+    save_adapter(tensors | tables, work / "untrained.safetensors")
     engine = Engine(build_bundle(work / "bundle", work / "untrained.safetensors"))
     return Network(encoder, backbone, Prompter(engine.model, engine.sentences), tensors), engine
 

@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass, replace
 
 from bimac.language import Text
+from bimac.models.questions import OPPOSITES
 from bimac.parsing.numbers import counts
 from bimac.skills.shared import chinese_wording as wording
-from bimac.skills.shared.english_answers import LEADS, finished, things_at
+from bimac.skills.shared.english_answers import LEADS, finished, named, things_at
 from bimac.skills.shared.inquiry import Inquiry
 from bimac.skills.shared.presence import SHOWS, first_in_view, one_or_some, verdict
 from bimac.skills.signature import Question
@@ -39,7 +40,6 @@ CLOSED = {
     "is_a": ("Is this {some}?", "是的，看起来是{other}。", "不是，看起来不是{other}。"),
     "present": (SHOWS + " {some}{there}?", "是的，我看到{there}{other}。", "没有，我没看到{there}{other}。"),
 }
-OPPOSITES = {"open": "closed", "closed": "open", "on": "off", "off": "on"}
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ class ChineseAnswers:
         # These are answered better as sentences.
         match english.asks:
             case "what":
-                name = finished(question, LEADS["what"], context) if english.thing else scene.name
+                name = named(question, context) if english.thing else scene.name
                 return wording.kind_of(self.said.thing, name, lexicon)
             case "at":
                 things = things_at(finished(question, LEADS["at"], context), english, context)

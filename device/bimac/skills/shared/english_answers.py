@@ -24,7 +24,7 @@ def answer_in_english(question: str, inquiry: Inquiry, context: Context) -> str:
         if (holds := verdict(scene.vision, scene.sight.image, question)) is None:
             return ""
         lead = "Yes," if holds else "No,"
-    rest = finished(question, lead, context)
+    rest = named(question, context) if inquiry.asks == "what" else finished(question, lead, context)
     if inquiry.asks == "at" and not things_at(rest, inquiry, context):
         return ""
     answer = f"{lead} {rest}".replace(" '", "'").strip()
@@ -36,6 +36,14 @@ def finished(question: str, lead: str, context: Context) -> str:
     """The rest of the sentence that `lead` begins."""
     asked = Question(f"{question} Answer in one short sentence.", lead)
     return context.photo.vision.sentence(context.photo.sight, asked, MAX_TOKENS)
+
+
+def named(question: str, context: Context) -> str:
+    """What follows "This is". The model is told what the classifier knows, and says what was asked."""
+    sight = context.photo.sight
+    return finished(
+        f"The photo shows: {sight.name}. " * sight.is_recognised + question, LEADS["what"], context
+    )
 
 
 def things_at(answer: str, inquiry: Inquiry, context: Context) -> str:
