@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from bimac.hardware.microphone import IsolatedMicrophone, PortAudioMicrophone
+from bimac.hardware.microphone import IsolatedMicrophone
 from bimac.hardware.portaudio import Card
-from bimac.hardware.speaker import IsolatedSpeaker, PortAudioSpeaker
+from bimac.hardware.sound_drivers import PortAudioMicrophone, PortAudioSpeaker
+from bimac.hardware.speaker import IsolatedSpeaker
 from support import eventually, require_program
 
 NAME = "bimac_test"

@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
-from opencc import OpenCC
+if TYPE_CHECKING:
+    from opencc import OpenCC
 
 Language = Literal["en", "zh"]
 LANGUAGES: tuple[Language, ...] = get_args(Language)
@@ -71,5 +72,7 @@ def traditional(text: str) -> str:
 
 
 @cache
-def _converter(direction: str) -> OpenCC:
+def _converter(direction: str) -> "OpenCC":
+    from opencc import OpenCC  # The drivers' processes need none.
+
     return OpenCC(direction)

@@ -16,7 +16,7 @@ import os, threading, ctypes
 from bimac.daemon.cues import BELL
 from bimac.hardware.camera import find_camera
 from bimac.hardware.portaudio import Card
-from bimac.hardware.speaker import PortAudioSpeaker
+from bimac.hardware.sound_drivers import Pcm, PortAudioSpeaker
 from bimac.services.wifi import Network, ask_to_join
 
 def can(path, flags=os.O_RDWR):
@@ -26,7 +26,8 @@ def can(path, flags=os.O_RDWR):
         return False
     return True
 
-PortAudioSpeaker(Card(("Loopback",), ("sset PCM 90%",))).play(BELL, threading.Event())
+bell = Pcm(BELL.resampled(48_000).samples.tobytes())
+PortAudioSpeaker(Card(("Loopback",), ("sset PCM 90%",))).play(bell, threading.Event())
 print("webcam", find_camera("/dev/video0").capture().mode)
 print("gpio", can("/dev/gpiochip0"), "own folder", can("pipe", os.O_CREAT), "other device", can("/dev/fuse"))
 print("clock", ctypes.CDLL(None).adjtimex(ctypes.create_string_buffer(256)) >= 0)

@@ -13,12 +13,13 @@ from types import SimpleNamespace
 from typing import get_args
 
 import numpy as np
+import psutil
 import pytest
 from gpiozero.pins.mock import MockSPIDevice
 from PIL import Image
 
 from bimac.errors import HardwareError
-from bimac.hardware import light, portaudio, vitals
+from bimac.hardware import light, portaudio, sound_drivers, vitals
 from bimac.hardware.boards import BOARDS
 from bimac.hardware.button import FakeButton, GpioButton
 from bimac.hardware.camera import FakeCamera, IsolatedCamera, find_camera
@@ -26,7 +27,8 @@ from bimac.hardware.light import FakeLight, GpioLight, Pattern
 from bimac.hardware.microphone import FakeMicrophone
 from bimac.hardware.peripherals import board_for
 from bimac.hardware.portaudio import Card
-from bimac.hardware.speaker import FakeSpeaker, PortAudioSpeaker
+from bimac.hardware.sound_drivers import Pcm, PortAudioSpeaker
+from bimac.hardware.speaker import FakeSpeaker
 from bimac.hardware.terminal import KeyboardButton, TerminalLight
 from bimac.media.audio import Audio
 from bimac.media.photo import full_frame
@@ -238,6 +240,17 @@ def test_a_recording_can_be_read_as_it_grows(sound):
     assert np.array_equal(sound.microphone.stop().samples[: len(so_far)], so_far)
 
 
+@pytest.mark.parametrize("part", ["microphone", "speaker"])
+def test_a_sound_driver_stays_small(sound_card, part):
+    driver = getattr(sound_card, part)
+    sound_card.microphone.start()
+    sound_card.speaker.play(tone(0.05), threading.Event())
+    sound_card.microphone.stop()
+    libraries = [each.path for each in psutil.Process(driver.pid).memory_maps()]
+    assert any("portaudio" in each for each in libraries)
+    assert not any("numpy" in each or "opencc" in each for each in libraries)
+
+
 def test_a_speaker_returns_when_it_is_stopped(sound):
     stop = threading.Event()
     sound.speaker.probe()
@@ -258,14 +271,15 @@ class SlowCard:
     PortAudioError, latency = OSError, 0.12
 
     def __init__(self):
-        self.OutputStream, self.heard, self.opened, self.is_open = self.open, [], 0, False
+        self.RawOutputStream, self.heard, self.opened, self.is_open = self.open, [], 0, False
         self.query_devices = self.check_output_settings = self.start = self.abort = lambda **format: None
 
     def open(self, **format):
         self.opened, self.is_open, self._deaf_for = self.opened + 1, True, 9600
         return self
 
-    def write(self, samples):
+    def write(self, data):
+        samples = np.frombuffer(data, np.float32)
         self.heard.append(samples[self._deaf_for :])
         self._deaf_for = max(0, self._deaf_for - len(samples))
         time.sleep(0.001)
@@ -277,7 +291,7 @@ class SlowCard:
 def test_a_slow_speakerphone_loses_nothing_and_is_let_go(monkeypatch):
     monkeypatch.setitem(sys.modules, "sounddevice", card := SlowCard())
     monkeypatch.setenv("PA_ALSA_PLUGHW", "1")
-    speaker, sound = PortAudioSpeaker(Card()), Audio(np.ones(4800, np.float32), 48_000)
+    speaker, sound = PortAudioSpeaker(Card()), Pcm(np.ones(4800, np.float32).tobytes())
     for streams in (1, 2):
         for _ in range(2):
             speaker.play(sound, threading.Event())
@@ -294,9 +308,9 @@ def test_a_slow_speakerphone_loses_nothing_and_is_let_go(monkeypatch):
 def test_only_a_sound_that_runs_on_is_joined_to_the_next(monkeypatch, runs_on):
     monkeypatch.setitem(sys.modules, "sounddevice", card := SlowCard())
     monkeypatch.setenv("PA_ALSA_PLUGHW", "1")
-    monkeypatch.setattr("bimac.hardware.speaker.BUFFER_SECONDS", 20)  # so that a busy machine is in time
-    speaker, samples = PortAudioSpeaker(Card()), np.ones(4800, np.float32)
-    for sound in (Audio(samples, 48_000, runs_on), Audio(samples, 48_000)):
+    monkeypatch.setattr(sound_drivers, "BUFFER_SECONDS", 20)  # so that a busy machine is in time
+    speaker, samples = PortAudioSpeaker(Card()), np.ones(4800, np.float32).tobytes()
+    for sound in (Pcm(samples, runs_on=runs_on), Pcm(samples)):
         speaker.play(sound, threading.Event())
         time.sleep(0.01)
     eventually(lambda: not card.is_open)

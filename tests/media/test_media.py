@@ -1,6 +1,9 @@
 import os
+import subprocess
+import sys
 
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import ExifTags, Image
 
@@ -8,6 +11,8 @@ from bimac.errors import InputError
 from bimac.media.photo import full_frame, read_photo
 from bimac.media.recording import read_audio
 from support import pitch_of, tone, write_audio
+
+pillow_heif.register_heif_opener()  # to write such files
 
 
 def difference(photo, expected):
@@ -28,6 +33,17 @@ def test_photo_formats(photos, tmp_path, suffix, mode):
     saved = photos["cat"].convert(mode)
     saved.save(tmp_path / f"photo.{suffix}", quality=95)
     assert difference(read_photo(tmp_path / f"photo.{suffix}"), saved) < 3
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "heic"])
+def test_only_a_heic_loads_its_codecs(tmp_path, suffix):
+    Image.new("RGB", (64, 64), "red").save(file := tmp_path / f"photo.{suffix}")
+    program = (
+        "import pathlib, sys; from bimac.media.photo import read_photo; "
+        "print(read_photo(pathlib.Path(sys.argv[1])).size, 'pillow_heif' in sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", program, file], text=True)
+    assert printed == f"(64, 64) {suffix == 'heic'}\n"
 
 
 @pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "heic"])

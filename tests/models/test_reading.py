@@ -33,7 +33,7 @@ PASSAGES = [
 
 
 def read(photo):
-    return Reading(with_frame(photo)).finish()
+    return Reading(with_frame(photo.copy())).finish()
 
 
 @pytest.mark.parametrize("turn", [0, 14, 90, 180, -50])

@@ -17,10 +17,12 @@ from bimac.daemon import debounce, loop, machine
 from bimac.hardware import camera, microphone, speaker
 from bimac.hardware.camera import IsolatedCamera, find_camera
 from bimac.hardware.light import Pattern
-from bimac.hardware.microphone import FakeMicrophone, IsolatedMicrophone
+from bimac.hardware.microphone import IsolatedMicrophone
+from bimac.hardware.sound_drivers import Pcm
 from bimac.hardware.speaker import FakeSpeaker, IsolatedSpeaker
 from bimac.language import language_of
 from bimac.skills import SKILLS
+from bimac_bundle.evaluation.speed.sound import PlayedMicrophone
 from scripted import Device, Mute, broken
 from store import test_store
 from support import eventually, tone
@@ -84,7 +86,9 @@ def test_presses_with_scripted_models_and_real_driver_processes(home, pi_camera,
     rng, samples, outcomes = random.Random(0), [], {}
     with (
         closing(IsolatedCamera(partial(find_camera, ""))) as cam,
-        closing(IsolatedMicrophone(partial(FakeMicrophone, tone()))) as recorder,
+        closing(
+            IsolatedMicrophone(partial(PlayedMicrophone, Pcm(tone().samples.tobytes(), tone().rate)))
+        ) as recorder,
         closing(IsolatedSpeaker(Mute)) as player,
         Device(home, camera=cam, microphone=recorder, speaker=player) as device,
     ):

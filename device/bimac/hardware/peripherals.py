@@ -10,9 +10,10 @@ from bimac.hardware.boards import board_for
 from bimac.hardware.button import Button, GpioButton
 from bimac.hardware.camera import Camera, IsolatedCamera, find_camera
 from bimac.hardware.light import GpioLight, Light
-from bimac.hardware.microphone import IsolatedMicrophone, Microphone, PortAudioMicrophone
+from bimac.hardware.microphone import IsolatedMicrophone, Microphone
 from bimac.hardware.portaudio import Card
-from bimac.hardware.speaker import IsolatedSpeaker, PortAudioSpeaker, Speaker
+from bimac.hardware.sound_drivers import PortAudioMicrophone, PortAudioSpeaker
+from bimac.hardware.speaker import IsolatedSpeaker, Speaker
 from bimac.hardware.terminal import KeyboardButton, TerminalLight
 from bimac.settings.schema import Settings
 

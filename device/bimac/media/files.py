@@ -8,8 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-import charset_normalizer
-
 from bimac.errors import InputError
 
 # What Windows saves text as, in English and in Chinese.
@@ -29,6 +27,8 @@ def require_file(file: Path, role: str) -> None:
 
 
 def decode_text(data: bytes) -> str | None:
+    import charset_normalizer  # The camera's process needs none.
+
     decoded = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1).best()
     return None if decoded is None else str(decoded)
 

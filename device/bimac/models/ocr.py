@@ -17,7 +17,7 @@ from bimac.models.runtime import Floats, Graph, Pause, carry_on
 from bimac.models.strips import Strip, around, patches
 
 DETECTOR, RECOGNISER = "PP-OCRv6_det_small.onnx", "PP-OCRv6_rec_small.onnx"
-# The detector takes 200 bytes of scratch memory a pixel, so it sees a large picture tile by tile.
+# The detector takes 130 bytes of scratch memory a pixel, so it sees a large picture tile by tile.
 STRIDE, TILE, MARGIN, ONE_PASS = 32, 608, 32, 500_000
 INK, SURE_STRIP, GROWTH = 0.3 * 255, 0.5 * 255, 1.6  # RapidOCR's own thresholds, and its "unclip ratio"
 CELL, BLANK_CELLS, BLANK_LEVELS = 8, 5, 16  # Blank paper has no more contrast than this, over so many cells.
@@ -35,7 +35,7 @@ def load() -> None:
 
 @cache
 def _graph(name: str) -> Graph:
-    return Graph(Path(str(files("rapidocr") / "models" / name)))
+    return Graph(Path(str(files("rapidocr") / "models" / name)), in_file_order=True)
 
 
 @cache

@@ -12,7 +12,7 @@ from bimac.models.bundle import Bundle
 from bimac.models.runtime import Floats, Graph, open_session
 
 # In frames of 12 ms. The vocoder sees no further than the context to each side, so stretches join exactly.
-LEAD, STRETCH, CONTEXT = 56, 160, 12
+LEAD, STRETCH, CONTEXT = 56, 96, 12
 
 
 class Piper:

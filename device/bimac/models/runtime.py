@@ -20,6 +20,7 @@ Floats = NDArray[np.float32]
 Pause = Callable[[], None]
 """Called between passes. It may use the models, or raise to give up the work."""
 
+KEEPABLE_BYTES = 1 << 19
 ADAPTER_OFF, ADAPTER_ON = np.zeros(1, np.float32), np.ones(1, np.float32)
 
 # One a physical core, and no more than this process may use. macOS has no affinity.
@@ -34,9 +35,10 @@ ort.create_and_register_allocator(
 )
 
 # glibc would otherwise come to keep freed blocks as large as a photo, for each thread.
-M_MMAP_THRESHOLD = -3
+M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8
 if sys.platform == "linux":
     ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 1 << 20)
+    ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)  # What one thread frees, any other can use.
 
 
 def carry_on() -> None:
@@ -97,7 +99,8 @@ def _run_options() -> Iterator[ort.RunOptions | None]:
         watcher.progressed_at = time.monotonic()
 
 
-def open_session(file: Path) -> ort.InferenceSession:
+def open_session(file: Path, in_file_order: bool = False) -> ort.InferenceSession:
+    """Some graphs need less scratch memory if their nodes run in the order that they were written in."""
     options = ort.SessionOptions()
     # Graphs take turns, so one that has finished gives up its cores and its scratch memory.
     options.add_session_config_entry("session.force_spinning_stop", "1")
@@ -106,19 +109,22 @@ def open_session(file: Path) -> ort.InferenceSession:
     options.intra_op_num_threads = THREADS
     # Planned reuse would hold each buffer to the end of a pass. The arena reuses them sooner.
     options.enable_mem_pattern = options.enable_mem_reuse = False
+    if in_file_order:
+        options.execution_order = ort.ExecutionOrder.PRIORITY_BASED
     session = ort.InferenceSession(file, options, providers=["CPUExecutionProvider"])
     release_heap()
     return session
 
 
 class Graph:
-    def __init__(self, file: Path) -> None:
-        self.session = open_session(file)
+    def __init__(self, file: Path, in_file_order: bool = False) -> None:
+        self.session = open_session(file, in_file_order)
 
     def run(self, **inputs: NDArray[Any]) -> list[Floats]:
         with _run_options() as options:
             outputs: list[Floats] = self.session.run(None, inputs, options)
-        return outputs
+        # An output lies in the arena. One that is kept, as a photo's is, would leave it in two pieces.
+        return [each.copy() if each.nbytes <= KEEPABLE_BYTES else each for each in outputs]
 
     def run_bound(self, binding: ort.IOBinding) -> None:
         with _run_options() as options:

@@ -1,6 +1,5 @@
 """Peripherals for the benchmark. As on a board, the camera, microphone and speaker each have a process."""
 
-import math
 import queue
 import shutil
 import threading
@@ -12,7 +11,6 @@ from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import psutil
 
 from bimac.agent.exchange import Exchange
@@ -22,11 +20,13 @@ from bimac.errors import BimacError
 from bimac.hardware.button import FakeButton
 from bimac.hardware.camera import IsolatedCamera
 from bimac.hardware.light import FakeLight
-from bimac.hardware.microphone import CALL_SECONDS, FakeMicrophone, IsolatedMicrophone
+from bimac.hardware.microphone import CALL_SECONDS, IsolatedMicrophone
 from bimac.hardware.peripherals import Peripherals
-from bimac.hardware.speaker import FakeSpeaker, IsolatedSpeaker
+from bimac.hardware.sound_drivers import Pcm
+from bimac.hardware.speaker import IsolatedSpeaker
 from bimac.media.audio import Audio
 from bimac_bundle.evaluation.speed.camera import SlowCamera
+from bimac_bundle.evaluation.speed.sound import MuteSpeaker, PlayedMicrophone
 
 # The speaker is given a copy at the owner's volume, so a cue is known by its rate and its length.
 CUES = {(cue.rate, cue.seconds): cue for cue in vars(cues).values() if isinstance(cue, Audio)}
@@ -42,7 +42,7 @@ class HastySpeaker(IsolatedSpeaker):
     """Plays in no time, and works out the silences that a real one would have left."""
 
     def __init__(self) -> None:
-        super().__init__(partial(FakeSpeaker, math.inf, keeps=False))
+        super().__init__(MuteSpeaker)
         self.arrivals: list[Arrival] = []
 
     def play(self, audio: Audio, stop: threading.Event) -> None:
@@ -64,7 +64,7 @@ class Rig:
         self._view = folder / "view"
         self._button, self._light = FakeButton(), FakeLight()
         self._camera = IsolatedCamera(partial(SlowCamera, self._view))
-        self._microphone = IsolatedMicrophone(partial(FakeMicrophone, Audio(np.zeros(0, np.float32), 1)))
+        self._microphone = IsolatedMicrophone(partial(PlayedMicrophone, Pcm(b"")))
         self.speaker = HastySpeaker()
         self.peripherals = Peripherals(
             self._button, self._light, self._camera, self._microphone, self.speaker
@@ -83,7 +83,7 @@ class Rig:
     def press(self, photo: Path, speech: Audio, hold: float) -> Exchange:
         """Returns when the reply is over. Its wait is by this rig's clock, and not by the daemon's own."""
         self.aim(photo)
-        self._microphone.call("expect", speech, seconds=CALL_SECONDS)
+        self._microphone.call("expect", Pcm(speech.samples.tobytes(), speech.rate), seconds=CALL_SECONDS)
         self.speaker.arrivals.clear()
         released_at = press(self._button, self._light, hold, confirm=True)
         exchange = self.finished.get(timeout=DEADLINE_SECONDS)
