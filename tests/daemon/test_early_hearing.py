@@ -3,9 +3,11 @@ import time
 import numpy as np
 import pytest
 
+from bimac.daemon import early_hearing
 from bimac.daemon.early_hearing import EarlyHearing
 from bimac.hardware.microphone import FakeMicrophone
 from bimac.media.audio import Audio
+from bimac.media.pauses import ending
 from bimac.models.runtime import _watching
 from bimac.models.transcript import Transcript
 from scripted import Device, broken
@@ -46,6 +48,14 @@ class Hold:
 def test_after_a_pause_nothing_is_left_for_the_release():
     hold = Hold(said(1, 0.5))
     assert (hold.release_at(1.3), hold.heard, hold.thought[-1].text) == ("1.0 s", [], "1.0 s")
+
+
+def test_the_whole_recording_is_analysed_once(monkeypatch):
+    analysed = []
+    monkeypatch.setattr(early_hearing, "ending", lambda audio: analysed.append(audio) or ending(audio))
+    hold = Hold(said(1))
+    hold.release_at(1)
+    assert [audio.seconds for audio in analysed].count(1) == 1
 
 
 def test_a_release_at_the_last_word_hears_all_of_it_with_a_draft():

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -29,6 +30,7 @@ class EarlyHearing:
         self._recorded = self._heard = self._in_hand = Audio(np.zeros(0, np.float32), 1)
         self._words = NO_WORDS
         self._cancellation = Cancellation()
+        self._ending = lru_cache(1)(ending)  # The whole recording's is needed up to three times.
 
     def keep_up(self, makes_drafts: bool = False) -> None:
         """Hear the recording so far, if the speaker has just stopped."""
@@ -48,11 +50,11 @@ class EarlyHearing:
     def release(self, speech: Audio | None) -> None:
         """Called from the loop's thread. Hearing that will be of no use stops in mid-pass."""
         self._microphone = None
-        if not speech or _holds_all(self._heard, speech) or not _holds_all(self._in_hand, speech):
+        if not speech or self._holds_all(self._heard, speech) or not self._holds_all(self._in_hand, speech):
             self._cancellation.cancel()
 
     def words(self, speech: Audio) -> Transcript:
-        return self._words if _holds_all(self._heard, speech) else self._hear(speech, self._words)
+        return self._words if self._holds_all(self._heard, speech) else self._hear(speech, self._words)
 
     def _record(self) -> bool:
         if not (microphone := self._microphone):
@@ -65,9 +67,9 @@ class EarlyHearing:
         self._recorded = replace(more, samples=np.concatenate([self._recorded.samples, more.samples]))
         return True
 
-
-def _holds_all(start: Audio, whole: Audio) -> bool:
-    """Whether `whole` begins with `start`, and has only quiet after it."""
-    count = len(start.samples)
-    is_enough = count >= min(ending(whole).pause, len(whole.samples)) > 0
-    return is_enough and np.array_equal(start.samples, whole.samples[:count])
+    def _holds_all(self, start: Audio, whole: Audio) -> bool:
+        """Whether `whole` begins with `start`, and has only quiet after it."""
+        count = len(start.samples)
+        if not count or not np.array_equal(start.samples, whole.samples[:count]):
+            return False
+        return count >= min(self._ending(whole).pause, len(whole.samples))
