@@ -171,10 +171,18 @@ def test_9_an_unplugged_microphone_is_named_and_hears_again(home, sound_card):
         sound_card.microphone.probe()
         sound_card.unplug()  # and once more, between presses
         sound_card.plug_in()
+        heard, transcribe = [], device.transcribe
+        device.transcribe = lambda audio, *hints: heard.append(audio) or transcribe(audio, *hints)
+        sound_card.speaker.probe()
         device.button.press()
-        time.sleep(3)
+        time.sleep(1.5)  # It is listening again well before this, even on a busy machine.
+        sound_card.speaker.play(tone(0.5), threading.Event())
+        time.sleep(0.3)
         device.button.release()
         assert device.finished().outcome == "done"
+    assert np.count_nonzero(np.abs(heard[-1].samples) > 0.001) / heard[-1].rate == pytest.approx(
+        0.5, abs=0.05
+    )
 
 
 def test_10_each_part_may_come_late(home, sound_card, pins, pi_camera, real_camera):

@@ -251,6 +251,19 @@ def test_a_sound_driver_stays_small(sound_card, part):
     assert not any("numpy" in each or "opencc" in each for each in libraries)
 
 
+def test_a_microphone_reopens_when_cards_change_unless_it_is_recording(sound_card, tmp_path, monkeypatch):
+    monkeypatch.setattr(portaudio, "DEVICES", tmp_path)
+    microphone = sound_card.microphone
+    microphone.start()
+    first = microphone.pid
+    os.utime(tmp_path, (1, 1))
+    microphone.probe()
+    eventually(lambda: microphone.since(0).seconds > 0.1)
+    assert (microphone.stop().seconds > 0.1, microphone.pid) == (True, first)
+    microphone.probe()
+    assert microphone.pid != first
+
+
 def test_a_speaker_returns_when_it_is_stopped(sound):
     stop = threading.Event()
     sound.speaker.probe()

@@ -2,16 +2,19 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Protocol
 
 import numpy as np
 
 from bimac.errors import HardwareError
 from bimac.hardware.isolation import Isolated
+from bimac.hardware.portaudio import cards_changed_at
 from bimac.hardware.sound_drivers import Pcm
 from bimac.media.audio import MAX_SECONDS, Audio
 
 CALL_SECONDS = 3.0
+PROMPT_SECONDS = 0.25
 
 
 class Microphone(Protocol):
@@ -29,23 +32,40 @@ class Microphone(Protocol):
 class IsolatedMicrophone(Isolated):
     def __init__(self, make_driver: Callable[[], object]) -> None:
         super().__init__("microphone", make_driver)
+        self._is_recording = False
+        self._cards_changed_at = cards_changed_at()
+        self._start_took = 0.0
+
+    def probe(self) -> None:
+        """A stream does not outlive its card, so a new one is made whenever a card has come or gone."""
+        with self._busy:
+            if not self._is_recording and (changed_at := cards_changed_at()) != self._cards_changed_at:
+                self._cards_changed_at = changed_at
+                self.close()
+            super().probe()
 
     def start(self) -> None:
-        was_open = self.is_open
-        try:
-            self.call("start", MAX_SECONDS, seconds=CALL_SECONDS)
-        except HardwareError:
-            if not was_open:
-                raise
-            self.call(
-                "start", MAX_SECONDS, seconds=CALL_SECONDS
-            )  # It may have been replugged since the last press.
+        """PortAudio hangs on a stream that has lost its card, so an old one gets only a short try."""
+        with self._busy:
+            if self.is_open:
+                with suppress(HardwareError):
+                    return self._start(min(PROMPT_SECONDS + 2 * self._start_took, CALL_SECONDS))
+            return self._start(CALL_SECONDS)
 
     def since(self, sample: int) -> Audio:
         return _as_audio(self.call("since", sample, seconds=CALL_SECONDS))
 
     def stop(self) -> Audio:
-        return _as_audio(self.call("stop", seconds=CALL_SECONDS))
+        try:
+            return _as_audio(self.call("stop", seconds=CALL_SECONDS))
+        finally:
+            self._is_recording = False
+
+    def _start(self, seconds: float) -> None:
+        self.probe()
+        began = time.monotonic()
+        self.call("start", MAX_SECONDS, seconds=seconds)
+        self._is_recording, self._start_took = True, time.monotonic() - began
 
 
 def _as_audio(sound: Pcm) -> Audio:

@@ -33,6 +33,11 @@ def portaudio(part: str) -> Iterator[Any]:
         raise HardwareError(f"the {part} does not work: {' '.join(str(error).split())}") from error
 
 
+def cards_changed_at() -> int:
+    """When a card last came or went. Only Linux tells."""
+    return DEVICES.stat().st_mtime_ns if DEVICES.exists() else 0
+
+
 @dataclass(frozen=True)
 class Card:
     names: tuple[str, ...] = ()
