@@ -51,6 +51,20 @@ def test_it_needs_two_agreeing_frames_and_judges_only_changes(device, watching):
     )
 
 
+def test_a_phone_does_not_wait_for_a_frame_and_the_light_outlasts_the_camera(device, watching):
+    watching(NO)
+    filming, shot = threading.Event(), threading.Event()
+    device.camera.capture = lambda: filming.set() or (shot.wait(20) and NO)
+    assert filming.wait(20)
+    try:
+        assert device.daemon.remote.ask("stop_watching", None, "en").result(10).outcome == "done"
+        time.sleep(0.1)
+        assert device.light.shown[-1] is Pattern.LISTENING
+    finally:
+        shot.set()
+    eventually(lambda: device.light.shown[-1] is Pattern.READY)
+
+
 def test_the_light_is_steady_for_each_frame_and_shows_the_watch_between(device, watching):
     watching(NO)
     lit = []

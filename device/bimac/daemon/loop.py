@@ -23,7 +23,7 @@ from bimac.hardware.light import Pattern
 from bimac.hardware.peripherals import Peripherals
 from bimac.language import Language
 from bimac.media.audio import Audio
-from bimac.models.runtime import Cancellation, release_heap
+from bimac.models.runtime import Cancellation, release_heap, result_of
 from bimac.step import Outcome
 
 log = logging.getLogger(__name__)
@@ -170,12 +170,15 @@ class Daemon:
     def _take_photo(self) -> Image.Image | None:
         """Called from the models' thread."""
         self._events.put(Filming(is_lit := threading.Event()))
-        try:
-            if not is_lit.wait(LIGHT_SECONDS):
-                raise HardwareError("the light did not come on for the camera")
-            return self._shutter.submit(self._peripherals.camera.capture).result()
-        finally:
+        if not is_lit.wait(LIGHT_SECONDS):
             self._events.put(Captured())
+            raise HardwareError("the light did not come on for the camera")
+        return result_of(self._shoot())  # A request need not wait for a watch's frame.
+
+    def _shoot(self) -> Future[Image.Image | None]:
+        photo = self._shutter.submit(self._peripherals.camera.capture)
+        photo.add_done_callback(lambda photo: self._events.put(Captured()))
+        return photo
 
     def _on_edges(self, edges: list[Edge]) -> None:
         for down, at in edges:
@@ -225,8 +228,7 @@ class Daemon:
     def _begin(self) -> None:
         self._photos_due += 1
         self._show_phase()
-        photo = self._shutter.submit(self._peripherals.camera.capture)
-        photo.add_done_callback(lambda photo: self._events.put(Captured()))
+        photo = self._shoot()
         replaces_read_back = bool(self._interrupted and self._interrupted.is_reading_back)
         microphone = self._peripherals.microphone if self._recording else None
         self._current = Turn(

@@ -5,10 +5,11 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import onnxruntime as ort
@@ -16,11 +17,13 @@ import psutil
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
+Result = TypeVar("Result")
 
 Pause = Callable[[], None]
 """Called between passes. It may use the models, or raise to give up the work."""
 
 KEEPABLE_BYTES = 1 << 19
+CHECK_SECONDS = 0.01
 ADAPTER_OFF, ADAPTER_ON = np.zeros(1, np.float32), np.ones(1, np.float32)
 
 # One a physical core, and no more than this process may use. macOS has no affinity.
@@ -97,6 +100,13 @@ def _run_options() -> Iterator[ort.RunOptions | None]:
         yield watcher.run_options if watcher else None
     if watcher:
         watcher.progressed_at = time.monotonic()
+
+
+def result_of(work: Future[Result]) -> Result:
+    """Waits for it. Inside `Cancellation.watch`, the wait can be stopped like a pass."""
+    while (watcher := _watching.get()) and not wait([work], CHECK_SECONDS).done:
+        watcher.check()
+    return work.result()
 
 
 def open_session(file: Path, in_file_order: bool = False) -> ort.InferenceSession:
