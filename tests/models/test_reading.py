@@ -60,6 +60,28 @@ def test_columns_of_prose_are_read_one_after_the_other():
     assert read(label(list(rows), size=24, turn=3)).passages == [left, right]
 
 
+PROSE = (
+    "The library closes early on Friday. Please return all borrowed books to the desk before four. "
+    "Our garden club meets on Tuesday in the hall. Bring gloves and a trowel, and a hat if it is hot. "
+)
+
+
+@pytest.mark.parametrize(("columns", "turn"), [(1, 0), (1, 180), (2, 3)])
+def test_a_page_can_be_begun_before_most_of_it_is_read(monkeypatch, columns, turn):
+    rows = ["\t".join([row] * columns) for row in textwrap.wrap(PROSE * 3, 38)]
+    photo, strips, read_one = label(rows, size=22, turn=turn), [], reading._read
+    whole, begun = read(photo), Reading(with_frame(photo))
+    monkeypatch.setattr(reading, "_read", lambda *strip: strips.append(strip) or read_one(*strip))
+    first = begun.beginning(160).lines
+    assert len(first) >= 2 and len(strips) < len(rows) / 2
+    assert [line.text for line in first] == [line.text for line in whole.lines[: len(first)]]
+    assert (begun.finish(), len(strips)) == (whole, len(whole.lines))
+
+
+def test_a_label_is_too_short_to_be_begun():
+    assert not Reading(label(LINES)).beginning(160).lines
+
+
 def test_a_curved_line_is_followed():
     flat = np.array(label(LINES[:2]))
     for x in range(flat.shape[1]):

@@ -1,7 +1,7 @@
 """One request while it is in hand: its photo, words, steps and replies."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -31,6 +31,8 @@ class Exchange:
     last_reply: Result | None = None
     steps_that_worked: tuple[Step, ...] = ()
     """Those two are from the requests before it."""
+    begin_reply: Callable[[Text], None] | None = None
+    """Set by whoever speaks the replies. The reply that follows still holds these words."""
     id: int = 0
     """In the history, once it is there."""
     touched_at: float = field(default_factory=time.monotonic)

@@ -121,4 +121,5 @@ class Interpreter:
             in_daemon=self.camera is not None,
             last_reply=exchange.last_reply,
             steps_that_worked=exchange.steps_that_worked,
+            begin_reply=exchange.begin_reply,
         )

@@ -70,6 +70,8 @@ class Turn:
         self._silence = threading.Event()
         self._released_at = 0.0
         self._sounding: Future[None] | None = None
+        self._begun = ""
+        """The start of the next reply, which has been spoken ahead of it."""
 
     @property
     def is_reading_back(self) -> bool:
@@ -89,6 +91,7 @@ class Turn:
         self._progress()
         try:
             self._listen()
+            self.exchange.begin_reply = self._begin_reply
             # Only a model pass or the voice can be cut short, so a confirmed action always runs to its end.
             with (
                 closing(self._assistant.run(self.exchange, TAP_TO_CONFIRM)) as events,
@@ -106,6 +109,8 @@ class Turn:
             with suppress(HardwareError):
                 self._play([ERROR_CUE], must_be_heard=False).result()
             self._silence.wait(2)
+        finally:
+            self.exchange.begin_reply = None  # The exchange may be kept, and the turn need not be.
 
     def _listen(self) -> None:
         try:
@@ -179,7 +184,15 @@ class Turn:
         finally:
             self._speech.hold(self, False)
 
+    def _begin_reply(self, opening: Text) -> None:
+        words = opening[self.exchange.language]
+        with suppress(HardwareError):  # The reply itself will find that out.
+            self._say(words, must_be_heard=False)
+            self._begun = words
+
     def _say(self, words: str, must_be_heard: bool) -> None:
+        """A reply that turns out to start otherwise than it was begun is said whole."""
+        words, self._begun = words.removeprefix(self._begun).lstrip(), ""
         self._play(self._assistant.engine.voice.speak(words, self.exchange.language), must_be_heard)
 
     def _play(self, sounds: Iterable[Audio], must_be_heard: bool) -> Future[None]:

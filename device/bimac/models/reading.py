@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from statistics import median
 from typing import Literal
 
@@ -29,7 +30,9 @@ LEAST_PRINT = 5  # the length of all strips, in their own heights: a short word 
 MOST_STRIPS, MOST_SAMPLES = 300, 6
 SURE, CERTAIN = 0.8, 0.95
 MUCH_UNREAD = 0.15
+LITTLE_LEFT = 60  # in the same measure as LEAST_PRINT: a few lines
 HEADLINES, NEARLY_AS_TALL = 3, 0.6
+UNREAD = "\N{OBJECT REPLACEMENT CHARACTER}" * 2  # stands in for a strip's text
 
 Edge = Literal["left", "right", "top", "bottom"]
 
@@ -66,8 +69,8 @@ class Reading:
         self._photo = photo
         self._strips: list[Strip] | None = None
         self._angle: float | None = None
-        self._read: list[tuple[Strip, str]] = []
-        """The first of the strips, each the right way up, with no text if it could not be made out."""
+        self._read: dict[Strip, tuple[Strip, str]] = {}
+        """The strips so far, each the right way up, with no text if it could not be made out."""
         self._print: Print | None = None
 
     @cached_property
@@ -89,33 +92,68 @@ class Reading:
         whole = {text: strip for strip, text in read if text and not _cut_off(self._photo, [strip])}
         return [line.text for line in in_reading_order(zip(whole.values(), whole, strict=True), angle)]
 
+    def beginning(self, size: int) -> Print:
+        """The first lines of what `finish` will give, from about so many bytes of text at the top.
+
+        It is empty if little is left to read. A later strip that proves unreadable may yet change the order.
+        """
+        frame = self._frame()
+        strips, angle = self._find(frame, carry_on)
+        for strip in _top_down(strips[:MOST_STRIPS], angle):
+            if sum(len(text.encode()) for _, text in self._read.values()) >= size:
+                break
+            self._read_one(frame, strip, angle)
+        if _extent(strip for strip in strips[:MOST_STRIPS] if strip not in self._read) < LITTLE_LEFT:
+            return Print()
+        known = (self._read.get(strip, (strip.facing(angle), UNREAD)) for strip in strips[:MOST_STRIPS])
+        lines = in_reading_order([(strip, text) for strip, text in known if text], angle)
+        return Print(tuple(takewhile(lambda line: UNREAD not in line.text, lines)))
+
     def finish(self, pause: Pause = carry_on) -> Print:
         """If `pause` raises, what has been read so far is kept."""
         if self._print:
             return self._print
         pause()
+        frame = self._frame()
+        strips, angle = self._find(frame, pause)
+        for strip in _top_down(strips[:MOST_STRIPS], angle):
+            pause()
+            self._read_one(frame, strip, angle)
+        tried = [self._read[strip] for strip in strips[:MOST_STRIPS]]
+        read = [(strip, text) for strip, text in tried if text]
+        if re.fullmatch("[ -~]", "".join(text for _, text in read)):
+            read = []  # One letter in a whole photo is only some round or long thing.
+        unread = _lines(strip for strip, text in tried if not text)
+        unread += strips[MOST_STRIPS:]
+        has_gaps = _extent(unread) > MUCH_UNREAD * _extent(strips)
+        self._print = Print(
+            tuple(in_reading_order(read, angle)),
+            has_gaps,
+            is_small=_height(strips) < TOO_SMALL or (has_gaps and _height(unread) < SMALL),
+            cut_off=_cut_off(frame, [strip for strip, _ in read] + unread),
+        )
+        return self._print
+
+    def _frame(self) -> Image.Image:
         frame = full_frame(self._photo)
         frame.draft("L", None)  # A large frame then decodes in grey, to a quarter of the memory.
+        return frame
+
+    def _find(self, frame: Image.Image, pause: Pause) -> tuple[list[Strip], float]:
+        """The strips, longest first, and the way that their lines run."""
         if self._strips is None:
             self._strips = _find_all(frame, pause)
         if self._angle is None:
             self._angle = _direction(frame, self._strips, pause)
-        for strip in self._strips[len(self._read) : MOST_STRIPS]:
-            pause()
-            self._read.append(_read(frame, strip, self._angle, SURE))
-        read = [(strip, text) for strip, text in self._read if text]
-        if re.fullmatch("[ -~]", "".join(text for _, text in read)):
-            read = []  # One letter in a whole photo is only some round or long thing.
-        unread = _lines(strip for strip, text in self._read if not text)
-        unread += self._strips[MOST_STRIPS:]
-        has_gaps = _extent(unread) > MUCH_UNREAD * _extent(self._strips)
-        self._print = Print(
-            tuple(in_reading_order(read, self._angle)),
-            has_gaps,
-            is_small=_height(self._strips) < TOO_SMALL or (has_gaps and _height(unread) < SMALL),
-            cut_off=_cut_off(frame, [strip for strip, _ in read] + unread),
-        )
-        return self._print
+        return self._strips, self._angle
+
+    def _read_one(self, frame: Image.Image, strip: Strip, angle: float) -> None:
+        if strip not in self._read:
+            self._read[strip] = _read(frame, strip, angle, SURE)
+
+
+def _top_down(strips: Iterable[Strip], angle: float) -> list[Strip]:
+    return sorted(strips, key=lambda strip: strip.y * math.cos(angle) - strip.x * math.sin(angle))
 
 
 def _scale(picture: Image.Image, pixels: int) -> float:

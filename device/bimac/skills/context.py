@@ -1,6 +1,6 @@
 """What a skill is given to work with."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -30,6 +30,8 @@ class Context:
     """The step that waits for this one's condition."""
     last_reply: Result | None = None
     steps_that_worked: tuple[Step, ...] = ()
+    begin_reply: Callable[[Text], None] | None = None
+    """Where replies are spoken, this says the first sentences of one while the rest is worked out."""
 
     @property
     def request(self) -> str:

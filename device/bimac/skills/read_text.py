@@ -1,15 +1,17 @@
 import re
 from urllib.parse import urlsplit
 
-from bimac.language import NOTHING, Text
+from bimac.language import NOTHING, Text, sentences
 from bimac.media.codes import SECRET
 from bimac.skills.shared.printed import DETAILS, from_print
 from bimac.skills.shared.quoting import IT_SAYS
-from bimac.skills.shared.writing import how_to_aim, read_out, writing_in
+from bimac.skills.shared.writing import WORD, how_to_aim, read_out, running, writing_in
 from bimac.skills.signature import Choice
 from bimac.skills.skill import Args, Context, Outcome, Result, Skill, sentence
 
 MOST_CODES, LONGEST_CODE = 3, 200
+# Bytes measure both languages alike. An opening lasts some seconds, which is enough to read the rest.
+BEGINNING_BYTES, OPENING_WORDS = 160, 20
 
 NO_WRITING = Text(
     "I can't see any writing. If it is small, come closer.", "我没看到文字。如果字很小，请靠近一点。"
@@ -40,6 +42,16 @@ def in_words(codes: list[str]) -> Text:
     return said
 
 
+def _opening(passages: list[str]) -> str:
+    """Whole sentences, which the reply will start with. The last of these passages may yet go on."""
+    text, end = running(passages), 0
+    for each in sentences(text)[:-1]:
+        end = text.index(each, end) + len(each)
+        if len(WORD.findall(text[:end])) >= OPENING_WORDS:
+            break
+    return text[:end]
+
+
 def act(args: Args, context: Context) -> Result:
     codes = in_words(context.photo.codes)
     if codes.en and context.detail("reads") == "code":
@@ -48,6 +60,8 @@ def act(args: Args, context: Context) -> Result:
     if (part := from_print(context)) and part.outcome is Outcome.DONE:
         return part
     scene = context.photo
+    if context.begin_reply and (opening := _opening(scene.reading.beginning(BEGINNING_BYTES).passages)):
+        context.begin_reply(IT_SAYS + Text(opening, opening))
     if text := writing_in(scene):
         aim = how_to_aim(scene.print) if scene.print.lines else NOTHING
         # A password is often printed beside its code.
