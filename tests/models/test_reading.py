@@ -78,6 +78,13 @@ def test_a_page_can_be_begun_before_most_of_it_is_read(monkeypatch, columns, tur
     assert (begun.finish(), len(strips)) == (whole, len(whole.lines))
 
 
+@pytest.mark.parametrize(
+    "text", [PROSE.strip(), "图书馆本周五提前关门，请在下午四点以前把借阅的图书还到前台。" * 3]
+)
+def test_a_very_long_line_is_read_word_for_word(text):
+    assert read(label([text], size=20, frame=(2304, 400))).passages == [text]
+
+
 def test_a_label_is_too_short_to_be_begun():
     assert not Reading(label(LINES)).beginning(160).lines
 

@@ -4,6 +4,7 @@ RapidOCR's wheel supplies them. They run as our own graphs, which share scratch 
 """
 
 import math
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from itertools import pairwise, product
@@ -23,6 +24,9 @@ INK, SURE_STRIP, GROWTH = 0.3 * 255, 0.5 * 255, 1.6  # RapidOCR's own thresholds
 CELL, BLANK_CELLS, BLANK_LEVELS = 8, 5, 16  # Blank paper has no more contrast than this, over so many cells.
 THINNEST = 2  # pixels of the detector's map
 HEIGHT, NARROWEST, WIDEST = 48, 96, 1600  # of a strip, as the recogniser takes it
+# A strip that is a little wider is squeezed. Any more would blur it, so it is read in pieces, up to a limit.
+SQUEEZABLE, LONGEST = 2000, 4800
+STEP, PIECE, CONTEXT, NEAR = 8, 160, 12, 8  # The recogniser gives odds for each step. The rest are in steps.
 
 Pixels = NDArray[np.uint8]
 
@@ -61,7 +65,8 @@ def find_strips(picture: Image.Image, scale: float, pause: Pause = carry_on) -> 
 
 def read_strip(picture: Image.Image, strip: Strip) -> tuple[str, float]:
     """Its text, and the mean odds of its characters."""
-    width = min(max(round(HEIGHT * strip.length / strip.height), 1), WIDEST)
+    width = max(round(HEIGHT * strip.length / strip.height), 1)
+    width = width if SQUEEZABLE < width <= LONGEST else min(width, WIDEST)
     finer = math.ceil(strip.height / HEIGHT)  # Cutting straight to a smaller size would drop thin strokes.
     mesh = []
     for left, right in pairwise([*range(0, width, HEIGHT), width]):
@@ -71,11 +76,30 @@ def read_strip(picture: Image.Image, strip: Strip) -> tuple[str, float]:
     size = (width * finer, HEIGHT * finer)
     cut = picture.transform(size, Image.Transform.MESH, mesh, Image.Resampling.BICUBIC, fillcolor="grey")
     x = np.pad(_as_input(np.asarray(cut.reduce(finer))), [(0, 0)] * 3 + [(0, max(0, NARROWEST - width))])
-    odds = _graph(RECOGNISER).run(x=x)[0][0]
-    best = odds.argmax(axis=1)
+    best, odds = map(np.concatenate, zip(*(_likeliest(x, *piece) for piece in _pieces(x)), strict=True))
     kept = (best != 0) & (np.diff(best, prepend=0) != 0)  # Blanks and repeats only fill the time.
     text = " ".join("".join(_alphabet()[index] for index in best[kept]).split())
-    return text, float(odds[kept, best[kept]].mean()) if text else 0.0
+    return text, float(odds[kept].mean()) if text else 0.0
+
+
+def _pieces(x: Floats) -> Iterable[tuple[int, int]]:
+    """In steps. Each cut is at the plainest place near by, so that it parts no character."""
+    steps = math.ceil(x.shape[3] / STEP)
+    count = 1 if x.shape[3] <= WIDEST else math.ceil(steps / PIECE)
+    marks = (steps * index // count for index in range(1, count))
+    cuts = [
+        min(range(mark - NEAR, mark + NEAR), key=lambda at: x[..., (at - 1) * STEP : (at + 1) * STEP].std())
+        for mark in marks
+    ]
+    return pairwise([0, *cuts, steps])
+
+
+def _likeliest(x: Floats, start: int, end: int) -> tuple[NDArray[np.intp], Floats]:
+    """The likeliest character at each of those steps, and its odds."""
+    before = min(start, CONTEXT)
+    piece = np.ascontiguousarray(x[..., (start - before) * STEP : (end + CONTEXT) * STEP])
+    odds = _graph(RECOGNISER).run(x=piece)[0][0, before : before + end - start]
+    return odds.argmax(axis=1), odds.max(axis=1)
 
 
 def _odds_of_ink(picture: Image.Image, scale: float, pause: Pause) -> Pixels:
