@@ -33,8 +33,9 @@ if hasattr(os, "sched_getaffinity"):
 
 ort.create_and_register_allocator(
     ort.OrtMemoryInfo("Cpu", ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, ort.OrtMemType.DEFAULT),
-    # One region, closely packed. Only the part that has been used takes memory.
-    ort.OrtArenaCfg({"initial_chunk_size_bytes": 256 << 20, "max_dead_bytes_per_chunk": 1 << 16}),
+    # One region, closely packed. Only the part that has been used takes memory, but its index takes a
+    # thirtieth of the whole. A very long recording adds another region.
+    ort.OrtArenaCfg({"initial_chunk_size_bytes": 80 << 20, "max_dead_bytes_per_chunk": 1 << 16}),
 )
 
 # glibc would otherwise come to keep freed blocks as large as a photo, for each thread.

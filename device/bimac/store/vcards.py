@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import vobject
-
 from bimac.language import HAN, Text
 from bimac.store.contact_cards import Card, full_name, tidy
 
@@ -86,6 +84,8 @@ def _unfolded(text: str) -> Iterator[str]:
 
 
 def _field(line: str) -> Field:
+    import vobject  # It takes 2 MB, and contacts are seldom imported.
+
     try:
         name, parameters, value, group = vobject.base.parseLine(line[:LONGEST_LINE])
         if QUOTED_PRINTABLE.match(line):
