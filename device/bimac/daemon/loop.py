@@ -23,7 +23,7 @@ from bimac.hardware.light import Pattern
 from bimac.hardware.peripherals import Peripherals
 from bimac.language import Language
 from bimac.media.audio import Audio
-from bimac.models.runtime import Cancellation, release_heap, result_of
+from bimac.models.runtime import Cancellation, release_heap, release_scratch, result_of
 from bimac.step import Outcome
 
 log = logging.getLogger(__name__)
@@ -86,7 +86,9 @@ class Daemon:
         self._recorded: Audio | None = None
         self._shown: Pattern | None = None
         self.watcher = watcher.Watcher(assistant, self.announce, on_exchange, resumes_watch)
-        self.remote = Remote(lambda: assistant, self._models, self._on_remote, self._give_way_to_phone)
+        self.remote = Remote(
+            lambda: assistant, self._models, self._on_remote, self._give_way_to_phone, release_scratch
+        )
         self._judging: Cancellation | None = None
         self._next_frame_at = 0.0
         assistant.interpreter.camera = self._take_photo

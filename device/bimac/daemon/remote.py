@@ -47,11 +47,14 @@ class Remote:
         models: Executor,
         on_exchange: Callable[[Exchange], None] = lambda exchange: None,
         silence: Callable[[], object] = lambda: None,
+        make_room: Callable[[], None] = lambda: None,
     ) -> None:
         """`assistant` is called on the models' thread, so it may load them."""
         self._assistant, self._models, self._on_exchange = assistant, models, on_exchange
         self.silence = silence
         """Stops a bell."""
+        self.make_room = make_room
+        """Frees the models' idle memory, before work that takes tens of megabytes."""
         self._read_back: ReadBack | None = None
         self._work: Future[Exchange | None] | None = None
         self._starting = threading.Lock()

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,6 +16,7 @@ import numpy as np
 import onnxruntime as ort
 import psutil
 from numpy.typing import NDArray
+from onnxruntime.datasets import get_example
 
 Floats = NDArray[np.float32]
 Result = TypeVar("Result")
@@ -33,9 +35,16 @@ if hasattr(os, "sched_getaffinity"):
 
 ort.create_and_register_allocator(
     ort.OrtMemoryInfo("Cpu", ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, ort.OrtMemType.DEFAULT),
-    # One region, closely packed. Only the part that has been used takes memory, but its index takes a
-    # thirtieth of the whole. A very long recording adds another region.
-    ort.OrtArenaCfg({"initial_chunk_size_bytes": 80 << 20, "max_dead_bytes_per_chunk": 1 << 16}),
+    # The first region can never be given back, so it is only for the little that graphs keep there.
+    # Only the used part of the next takes memory. That is twice what is needed, or its untouched end would
+    # be a closer fit than a gap within it.
+    ort.OrtArenaCfg(
+        {
+            "initial_chunk_size_bytes": 4 << 20,
+            "initial_growth_chunk_size_bytes": 128 << 20,
+            "max_dead_bytes_per_chunk": 1 << 16,
+        }
+    ),
 )
 
 # glibc would otherwise come to keep freed blocks as large as a photo, for each thread.
@@ -53,6 +62,21 @@ def release_heap() -> None:
     """Loading a graph, or serving a request, leaves much that is freed, and that glibc would keep."""
     if sys.platform == "linux":
         ctypes.CDLL(None).malloc_trim(0)
+
+
+def release_scratch() -> None:
+    """For other work that needs much memory. A graph that is running keeps its scratch.
+
+    onnxruntime shrinks its arena only at the end of a run, so its smallest example is run.
+    """
+    options = ort.RunOptions()
+    options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+    _tiny_session().run(None, {"x": np.zeros((3, 4, 5), np.float32)}, options)
+
+
+@cache
+def _tiny_session() -> ort.InferenceSession:
+    return open_session(Path(get_example("sigmoid.onnx")))
 
 
 class CancelledError(BaseException):
@@ -129,6 +153,7 @@ def open_session(file: Path, in_file_order: bool = False) -> ort.InferenceSessio
 
 class Graph:
     def __init__(self, file: Path, in_file_order: bool = False) -> None:
+        release_scratch()  # Only after this does the arena grow by a large region, and not by many small.
         self.session = open_session(file, in_file_order)
 
     def run(self, **inputs: NDArray[Any]) -> list[Floats]:

@@ -26,6 +26,7 @@ def export() -> ResponseReturnValue:
         if (passphrase := request.form.get("passphrase", "")) != request.form.get("again", ""):
             raise MistakeError("again", words("export.differs"))
         name = f"attachment; filename=bimac-{clock.now().date()}.zip"
+        g.remote.make_room()  # for the passphrase's scrypt
         chunks = export_home(g.home.folder, passphrase)
         return Response(chunks, mimetype="application/zip", headers={"Content-Disposition": name})
 
@@ -38,6 +39,7 @@ def restore() -> ResponseReturnValue:
         if not (upload := request.files.get("file")):
             raise MistakeError("file", words("mistake.no_file"))
         _must_be_sure()
+        g.remote.make_room()
         restored = restore_home(g.home.folder, upload.stream, request.form.get("passphrase", ""))
         response = done("restore.done", "/data", rows=sum(restored.rows.values()))
         for remark in restored.remarks:

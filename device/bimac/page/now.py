@@ -81,6 +81,7 @@ def _ask() -> Response:
 def _photo() -> Image.Image | None:
     if not (upload := request.files.get("photo")):
         return None
+    g.remote.make_room()
     try:
         with tempfile.NamedTemporaryFile() as file:
             upload.save(file.name)
