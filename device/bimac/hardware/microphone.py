@@ -2,17 +2,19 @@
 
 import time
 from collections.abc import Callable
-from typing import Any, Protocol
+from contextlib import suppress
+from typing import Protocol
 
 import numpy as np
 
 from bimac.errors import HardwareError
 from bimac.hardware.isolation import Isolated
-from bimac.hardware.portaudio import BUFFER_SECONDS, RATE, Card, portaudio
+from bimac.hardware.portaudio import cards_changed_at
+from bimac.hardware.sound_drivers import Pcm
 from bimac.media.audio import MAX_SECONDS, Audio
 
 CALL_SECONDS = 3.0
-SILENCE_SECONDS = 0.5  # with no block for this long, the card has gone
+PROMPT_SECONDS = 0.25
 
 
 class Microphone(Protocol):
@@ -27,65 +29,47 @@ class Microphone(Protocol):
         """All that was heard since `start`. Half a request could mean something else, so that is an error."""
 
 
-class PortAudioMicrophone:
-    """The stream is made ahead of time and left stopped, so that starting it loses no syllable."""
-
-    def __init__(self, card: Card) -> None:
-        self._samples = np.zeros(MAX_SECONDS * RATE, np.float32)
-        self._count, self._heard_at = 0, 0.0
-        with portaudio("microphone") as sounddevice:
-            self._stream = sounddevice.InputStream(
-                RATE,
-                device=card.prepare(sounddevice.query_devices(), "input"),
-                channels=1,
-                dtype="float32",
-                latency=BUFFER_SECONDS,
-                callback=self._keep,
-            )
-
-    def start(self) -> None:
-        self._count = 0
-        with portaudio("microphone"):
-            self._stream.start()
-        self._heard_at = time.monotonic()
-
-    def since(self, sample: int) -> Audio:
-        return Audio(self._samples[sample : self._count].copy(), RATE)
-
-    def stop(self) -> Audio:
-        if not self._stream.active or time.monotonic() - self._heard_at > SILENCE_SECONDS:
-            raise HardwareError("the microphone went away during the recording")
-        with portaudio("microphone"):
-            self._stream.abort()
-        return Audio(self._samples[: self._count].copy(), RATE)
-
-    def _keep(self, block: Any, frames: int, timing: object, status: object) -> None:
-        room = self._samples[self._count : self._count + frames]
-        room[:] = block[: len(room), 0]
-        self._count += len(room)
-        self._heard_at = time.monotonic()
-
-
 class IsolatedMicrophone(Isolated):
     def __init__(self, make_driver: Callable[[], object]) -> None:
         super().__init__("microphone", make_driver)
+        self._is_recording = False
+        self._cards_changed_at = cards_changed_at()
+        self._start_took = 0.0
+
+    def probe(self) -> None:
+        """A stream does not outlive its card, so a new one is made whenever a card has come or gone."""
+        with self._busy:
+            if not self._is_recording and (changed_at := cards_changed_at()) != self._cards_changed_at:
+                self._cards_changed_at = changed_at
+                self.close()
+            super().probe()
 
     def start(self) -> None:
-        was_open = self.is_open
-        try:
-            self.call("start", seconds=CALL_SECONDS)
-        except HardwareError:
-            if not was_open:
-                raise
-            self.call("start", seconds=CALL_SECONDS)  # It may have been replugged since the last press.
+        """PortAudio hangs on a stream that has lost its card, so an old one gets only a short try."""
+        with self._busy:
+            if self.is_open:
+                with suppress(HardwareError):
+                    return self._start(min(PROMPT_SECONDS + 2 * self._start_took, CALL_SECONDS))
+            return self._start(CALL_SECONDS)
 
     def since(self, sample: int) -> Audio:
-        audio: Audio = self.call("since", sample, seconds=CALL_SECONDS)
-        return audio
+        return _as_audio(self.call("since", sample, seconds=CALL_SECONDS))
 
     def stop(self) -> Audio:
-        audio: Audio = self.call("stop", seconds=CALL_SECONDS)
-        return audio
+        try:
+            return _as_audio(self.call("stop", seconds=CALL_SECONDS))
+        finally:
+            self._is_recording = False
+
+    def _start(self, seconds: float) -> None:
+        self.probe()
+        began = time.monotonic()
+        self.call("start", MAX_SECONDS, seconds=seconds)
+        self._is_recording, self._start_took = True, time.monotonic() - began
+
+
+def _as_audio(sound: Pcm) -> Audio:
+    return Audio(np.frombuffer(sound.data, np.float32), sound.rate)
 
 
 class FakeMicrophone:
@@ -97,9 +81,6 @@ class FakeMicrophone:
 
     def probe(self) -> None:
         pass
-
-    def expect(self, speech: Audio) -> None:
-        self.speech = speech
 
     def start(self) -> None:
         self._started = time.monotonic()
