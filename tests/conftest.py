@@ -137,7 +137,7 @@ def ask(engine, sights, photos, tmp_path, monkeypatch, capsys):
         with monkeypatch.context() as patch:
             if photo:
                 photos[photo].save(tmp_path / "photo.png")
-                patch.setattr(engine.vision, "look", lambda image, pause: sights[photo])
+                patch.setattr(engine.vision, "look", lambda image, *hooks: sights[photo])
                 arguments += ["--photo", str(tmp_path / "photo.png")]
             capsys.readouterr()
             assert main(arguments) == 0, capsys.readouterr().err

@@ -67,7 +67,7 @@ class Device:
         self._thread.join(20)
         assert not self._thread.is_alive()
 
-    def look(self, photo, pause):
+    def look(self, photo, pause, on_name=None):
         self.looks.append(photo)
         return Sight(None, "square", "A white square.")
 

@@ -64,6 +64,11 @@ def test_an_unclear_number_is_asked_for_again_and_not_read_back(say, text, uncle
     assert number in say(heard(again, odds=1)).reply
 
 
+def test_a_number_that_cannot_be_right_is_in_doubt_however_clear_it_sounded(say):
+    asked = say(heard("给138001380000发短信说我到了", odds=1))
+    assert asked.decision()["asks"] and asked.reply.startswith("我听到的号码是12位")
+
+
 def test_an_unclear_address_is_asked_for_again(say):
     assert "address" in say(heard("Email robin@example.org that I am late.", "robin")).reply
     assert "robyn@example.org" in say("robyn at example dot org").reply

@@ -9,6 +9,7 @@ from bimac.daemon.cues import CONFIRM_CUE
 from bimac.errors import HardwareError
 from bimac.hardware.light import Pattern
 from bimac.models.transcript import Transcript
+from bimac.models.vision import Sight
 from bimac.store.outbox import State
 from bimac.store.volume import Level
 from scripted import broken
@@ -40,7 +41,7 @@ def test_image_work_starts_before_the_release(device):
 def test_a_slow_glance_gives_way_unless_it_is_needed(device, request_, finishes_looking):
     heard, look = [], device.look
 
-    def slow_look(photo, pause):
+    def slow_look(photo, pause, on_name):
         while not heard:
             time.sleep(0.01)
             pause()
@@ -56,7 +57,7 @@ def test_a_slow_glance_gives_way_unless_it_is_needed(device, request_, finishes_
 
 
 def test_a_fault_in_looking_is_not_spoken_over_the_user(device):
-    device.look = lambda photo, pause: 1 / 0
+    device.look = lambda photo, *hooks: 1 / 0
     device.button.press()
     time.sleep(machine.TAP_SECONDS + 0.1)
     assert not device.said
@@ -108,6 +109,18 @@ def test_a_blurred_photo_is_owned_up_to(device, photos, smear):
 def test_a_tap_describes_the_scene(device):
     device.tap()
     assert device.finished().reply == "A white square."
+
+
+def test_a_tap_hears_the_name_before_the_caption_is_made(device):
+    def look(photo, pause, on_name):
+        on_name("square")
+        eventually(lambda: pause() or device.said[-1:] == ["Square."])
+        return Sight(None, "square", "A white square.", is_recognised=True)
+
+    device.look = look
+    device.tap()
+    assert device.finished().reply == "Square. A white square."
+    assert device.said[-2:] == ["Square.", "A white square."]
 
 
 def test_a_tap_after_the_cue_confirms(device):

@@ -313,7 +313,7 @@ def test_16_a_weak_supply_is_named_once_and_slowness_restarts_nothing(impatient,
     assert device.said[2:] == ["My power supply is too weak."]
 
     graph = runtime.Graph.__new__(runtime.Graph)
-    graph.session = SimpleNamespace(run=lambda *arguments: time.sleep(0.05))
+    graph.session = SimpleNamespace(run=lambda *arguments: time.sleep(0.05) or [])
     device.transcribe = lambda audio, names, draft: (
         [graph.run() for _ in range(40)] and "tell_time"
     )  # four times the limit

@@ -12,6 +12,7 @@ from bimac.language import LANGUAGES, language_of, simplified
 from bimac.models.bundle import SHIPPED_ADAPTER
 from bimac.parsing.words import Span
 from bimac.skills.shared.inquiry import PARTS
+from bimac_bundle.graphs.classifier import CATALOGUE
 from bimac_bundle.graphs.whisper import LORA, SPELLING
 from bimac_bundle.training.examples import Examples
 from bimac_bundle.training.glances import NO_PHOTO, Glimpse
@@ -145,7 +146,7 @@ def test_a_resumed_run_equals_an_unbroken_one(torch, network, with_a_cat, tmp_pa
 
     assert unbroken["lora.0.qkv.b"].any() and unbroken["lora.encoder.0.qkv.b"].any()
     assert all(torch.allclose(unbroken[name], resumed[name], atol=1e-7) for name in unbroken)
-    deciding = {name for name in network.tensors if not name.startswith((LORA, SPELLING))}
+    deciding = {name for name in network.tensors if not name.startswith((LORA, SPELLING, CATALOGUE))}
     assert unbroken.keys() == deciding - {"rivals", "temperature"}
     with pytest.raises(BimacError, match="repeat that"):
         run("broken.pt", stage=replace(stage, steps=4))

@@ -42,6 +42,12 @@ def test_two_guesses_must_be_sure_between_them(classifier):
     assert classifier.torn_between(np.zeros(len(classifier.entries), np.float32)) == []
 
 
+def test_it_rules_out_only_a_name_that_it_knows(classifier):
+    college = odds(classifier, palace=-2, church=-2, castle=-2, Buckingham_Palace=-3)
+    assert classifier.rules_out(college, "Buckingham palace")
+    assert not classifier.rules_out(college, "castle") and not classifier.rules_out(college, "college")
+
+
 def test_the_glance_takes_its_name(engine, sights):
     assert sights["cat"].is_recognised and sights["cat"].name.endswith("cat")
     rocket = engine.vision.look(Image.fromarray(skimage.data.rocket()))

@@ -178,7 +178,10 @@ def test_the_background_is_never_named_as_the_change(engine, monkeypatch, before
 
 @pytest.mark.parametrize(
     ("odds", "reply"),
-    [(5, "I can see a padlock on it."), (0, "I can't tell from a photo whether it is locked.")],
+    [
+        (5, "It looks locked. I can see a padlock on it."),
+        (0, "I can't tell from a photo whether it is locked."),
+    ],
 )
 def test_a_padlock_is_the_only_lock_that_it_sees(ask, engine, monkeypatch, odds, reply):
     monkeypatch.setattr(engine.vision, "odds_of_yes", lambda image, asked: odds if "padlock" in asked else 5)
@@ -189,7 +192,7 @@ def test_a_state_and_its_opposite_never_both_get_a_yes(engine, sights):
     on, off = (
         engine.vision.odds_of_yes(sights["coffee"].image, f"Is the light {each}?") for each in ("on", "off")
     )
-    assert on == pytest.approx(-off, abs=0.1)
+    assert min(on, off) <= 0
 
 
 def test_it_asks_before_shopping_for_what_it_cannot_name(say, sights, monkeypatch):

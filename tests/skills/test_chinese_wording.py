@@ -44,14 +44,25 @@ def test_orange_is_a_colour_when_a_colour_was_asked():
 
 @pytest.mark.parametrize(
     ("thing", "english", "kind"),
-    [("玩具", "a rubber duck toy.", "鸭子玩具"), ("塔", "the CN Tower.", "CN Tower")],
+    [
+        ("玩具", "a rubber duck toy.", "橡皮鸭"),
+        ("玩具", "a horse toy.", "马玩具"),
+        ("塔", "the CN Tower.", "加拿大国家电视塔"),
+        ("塔", "the Coit Tower.", "Coit Tower"),
+    ],
 )
 def test_a_kind_does_not_come_down_to_what_was_asked(engine, thing, english, kind):
     assert wording.kind_of(thing, english, engine.lexicon) == kind
 
 
 @pytest.mark.parametrize(
-    ("name", "sought"), [("CN Tower", "CN Tower"), ("Big Ben", "大本钟"), ("red bus", "公交车")]
+    ("name", "sought"),
+    [
+        ("CN Tower", "加拿大国家电视塔"),
+        ("Coit Tower", "Coit Tower"),
+        ("Big Ben", "大本钟"),
+        ("red bus", "公交车"),
+    ],
 )
 def test_a_landmark_is_searched_for_by_its_whole_name(engine, name, sought):
     context = SimpleNamespace(lexicon=engine.lexicon, local=lambda name: engine.lexicon.translate(name, "zh"))

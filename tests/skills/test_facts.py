@@ -88,7 +88,7 @@ def test_a_question_about_the_home_needs_no_tap_and_a_polite_command_does(ask, h
 def test_a_question_that_goes_on_keeps_its_subject(say, home):
     say("Look up the history of this", "coffee")
     assert say("And when was it invented?", "cat").steps[0].values == {
-        "search_query": "when was coffee cup invented"
+        "search_query": "when was cup invented"
     }
 
 

@@ -18,7 +18,7 @@ def shopping(home):
     [
         ("Add rice, two lemons and soap to my grocery list", {"shopping": ["rice", "two lemons", "soap"]}),
         ("Put ring Ivy and Sam on my to do list", {"to-do": ["ring Ivy and Sam"]}),
-        ("Add this to the shopping list", {"shopping": ["coffee cup"]}),
+        ("Add this to the shopping list", {"shopping": ["cup"]}),
         ("Make a new list called camping", {"camping": []}),
         ("把豆腐、生姜和料酒加到购物清单", {"购物": ["豆腐", "生姜", "料酒"]}),
     ],

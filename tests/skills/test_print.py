@@ -354,12 +354,12 @@ def test_print_beside_a_password_is_not_stored(carry_out, home):
 def test_print_is_read_during_the_hold_and_not_after_it(is_released):
     exchange, decider = Exchange("en"), SimpleNamespace(anticipate=lambda sight, pause: None)
     assistant = SimpleNamespace(
-        look=lambda exchange, photo, pause: setattr(exchange, "scene", Scene(photo, None, None)),
+        look=lambda exchange, photo, *hooks: setattr(exchange, "scene", Scene(photo, None, None)),
         interpreter=SimpleNamespace(planner=SimpleNamespace(decider=decider)),
     )
     head_start, pauses = HeadStart(assistant, exchange, None), []
     if is_released:
-        head_start.release(None)
+        head_start.release(None, is_tap=False)
     head_start.look(drawn_text.label(["Best before 14 March 2031"]))
     assert exchange.scene.reading.finish(lambda: pauses.append(1)).passages == ["Best before 14 March 2031"]
     assert bool(pauses) == is_released

@@ -161,7 +161,7 @@ def test_after_an_answer_the_link_is_mentioned_only_once(ask, wikipedia):
 @pytest.mark.parametrize(
     ("settings", "text", "link", "detail"),
     [
-        ({}, "Buy this on Amazon", "https://www.amazon.com/s?k=coffee%20cup", ""),
+        ({}, "Buy this on Amazon", "https://www.amazon.com/s?k=cup", ""),
         ({}, "在亚马逊上买一个键盘", "https://www.amazon.com/s?k=keyboard", ""),
         ({}, "Get three lemons from Instacart", "https://www.instacart.com/store/s?k=lemons", "Quantity: 3."),
         (

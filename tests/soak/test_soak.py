@@ -104,7 +104,7 @@ def test_presses_with_scripted_models_and_real_driver_processes(home, pi_camera,
             )
             pi_camera.with_suffix(".new").replace(pi_camera)
             device.look = (
-                (lambda photo, pause: 1 / 0) if rng.random() < 0.02 else partial(Device.look, device)
+                (lambda photo, *hooks: 1 / 0) if rng.random() < 0.02 else partial(Device.look, device)
             )
 
             device.button.press()

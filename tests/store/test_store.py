@@ -143,7 +143,7 @@ def test_a_lost_report_is_matched_to_a_found_item(ask, home):
     assert "as found" in ask("Someone left this on the bench, put it in lost and found", "coffee").reply
     assert "as found" in ask("I found an umbrella on the bus, please report it").reply
     assert "Nothing like it" in ask("I lost my wallet, please report it", "cat").reply
-    assert "may match the coffee cup" in ask("I lost my cup, has anyone handed it in?").reply
+    assert "may match the cup" in ask("I lost my cup, has anyone handed it in?").reply
     assert "今天登记捡到的" in ask("我的雨伞丢了，帮我登记一下").reply
     assert "丢失的钱包" in ask("我捡到一个钱包，帮忙找失主").reply
     assert [report.has_photo for report in home.store.register.where()] == [False] * 5 + [True]

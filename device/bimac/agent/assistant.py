@@ -21,6 +21,7 @@ from bimac.models.engine import Engine
 from bimac.models.runtime import Pause, carry_on, release_heap
 from bimac.models.scene import see
 from bimac.models.transcript import NO_WORDS, Transcript
+from bimac.models.vision import OnName
 from bimac.parsing.words import checked_text
 
 Request = str | Audio | Transcript
@@ -37,9 +38,11 @@ class Assistant:
         """For a reply to a request without words."""
         return self.home.settings.usable().language
 
-    def look(self, exchange: Exchange, photo: Image.Image, pause: Pause = carry_on) -> None:
+    def look(
+        self, exchange: Exchange, photo: Image.Image, pause: Pause = carry_on, on_name: OnName = None
+    ) -> None:
         with exchange.timing("look"):
-            exchange.scene = see(self.engine.vision, photo, pause)
+            exchange.scene = see(self.engine.vision, photo, pause, on_name)
 
     def hear(
         self,
@@ -65,7 +68,8 @@ class Assistant:
         with exchange.timing("decide"):
             self.interpreter.learn_skills()
             steps, skills = self.interpreter.plan(exchange, exchange.transcript), self.interpreter.skills
-            exchange.steps = [as_heard(step, skills[step.skill], heard) for step in steps]
+            region = self.home.settings.usable().region
+            exchange.steps = [as_heard(step, skills[step.skill], heard, region) for step in steps]
 
     def understand(self, exchange: Exchange, request: Request | None) -> None:
         """With no request, as after a tap, it describes the photo."""

@@ -1,10 +1,13 @@
 """What was heard poorly lowers a step's confidence, and so is asked about before anything is done."""
 
+import math
 from dataclasses import replace
 
 from bimac.agent.deciding.routing import SURE_ENOUGH_TO_ACT
-from bimac.language import Text
+from bimac.language import Text, language_of
+from bimac.models.beam import NAME_BONUS
 from bimac.models.transcript import Transcript
+from bimac.parsing.dialling import can_be_dialled
 from bimac.parsing.words import Span, fold
 from bimac.skills.shared.asking import ask_for_value
 from bimac.skills.signature import Recipient, Whole
@@ -23,7 +26,7 @@ UNCLEAR_NUMBER = Text(
 )
 
 
-def as_heard(step: Step, skill: Skill, heard: Transcript) -> Step:
+def as_heard(step: Step, skill: Skill, heard: Transcript, region: str) -> Step:
     """Each argument must be right to the letter. The words around them need only be right on the whole."""
     words = _found(step.words, heard.text, 0)
     if not heard.log_odds or not words or skill.role.is_about_another or skill.role is Role.ALARM:
@@ -36,6 +39,8 @@ def as_heard(step: Step, skill: Skill, heard: Transcript) -> Step:
                 addresses.append(each.name)
             is_number = each.name in addresses and "@" not in str(arg.value)
             sureness[each.name] = heard.sureness(said) ** (1 if is_number else TEMPERING)
+            if is_number and not can_be_dialled(str(arg.value), region, language_of(heard.text)):
+                sureness[each.name] *= math.exp(-NAME_BONUS)  # as the search reckons it
     confidence = step.confidence * heard.sureness(words) ** (TEMPERING / (words.end - words.start))
     for sure in sureness.values():
         confidence *= sure
@@ -51,8 +56,10 @@ def ask_again(skill: Skill, context: Context) -> Missing | None:
     """For a number or an address, since a wrong one is easy to miss when it is read back."""
     for each in skill.arguments:
         if isinstance(each, Recipient) and (arg := context.step.args.get(each.name)) and arg.is_unclear:
-            question = UNCLEAR_ADDRESS if "@" in str(arg.value) else UNCLEAR_NUMBER
-            return ask_for_value(question, each.name, each.parser, context)
+            if "@" in (value := str(arg.value)):
+                return ask_for_value(UNCLEAR_ADDRESS, each.name, each.parser, context)
+            if can_be_dialled(value, context.settings.region, context.language):  # Or the skill says why not.
+                return ask_for_value(UNCLEAR_NUMBER, each.name, each.parser, context)
     return None
 
 

@@ -14,6 +14,7 @@ from bimac.media.audio import Audio
 from bimac.media.pauses import FRAME_SECONDS
 from bimac.models.transcript import Transcript
 from bimac.parsing.words import MAX_CHARACTERS, checked_text
+from bimac.skills.answer import heading
 
 
 class LookedEnoughError(Exception):
@@ -26,13 +27,14 @@ class HeadStart:
         self._hearing = EarlyHearing(microphone, self._hear, self._think)
         self._released = threading.Event()
         self._names: tuple[str, ...] = ()
+        self._is_tap, self._unsaid_name = False, ""
         self._request: Audio | Transcript | None = None
         """The speech from the release on, and its words once they have been heard."""
 
-    def release(self, speech: Audio | None) -> None:
+    def release(self, speech: Audio | None, is_tap: bool) -> None:
         """Called from the loop's thread. Only the first release brings the request."""
         if not self._released.is_set():
-            self._request = speech
+            self._request, self._is_tap = speech, is_tap
             self._hearing.release(speech)
             self._released.set()
 
@@ -43,7 +45,7 @@ class HeadStart:
 
     def look(self, photo: Image.Image) -> None:
         with suppress(LookedEnoughError):
-            self._assistant.look(self._exchange, photo, self._let_hearing_in)
+            self._assistant.look(self._exchange, photo, self._between_passes, self._note_name)
             scene = self._exchange.scene
             assert scene
             self._give_way()
@@ -74,6 +76,16 @@ class HeadStart:
         """The planner keeps its last plan."""
         with suppress(InputError):
             self._assistant.interpreter.planner.plan(checked_text(heard.text), self._exchange.sight)
+
+    def _note_name(self, name: str) -> None:
+        self._unsaid_name = name
+
+    def _between_passes(self) -> None:
+        """A tap hears the photo's name while the caption is still being made."""
+        if self._is_tap and self._unsaid_name and (begin_reply := self._exchange.begin_reply):
+            name, self._unsaid_name = self._unsaid_name, ""
+            begin_reply(heading(name, self._exchange.language, self._assistant.engine.lexicon))
+        self._let_hearing_in()
 
     def _let_hearing_in(self) -> None:
         """On a slow board the glance outlasts the speech, and a timer should not have to wait for it."""

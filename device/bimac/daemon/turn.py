@@ -84,14 +84,16 @@ class Turn:
             self._photo.cancel()
         else:
             self.is_request = True
-        self._head_start.release(order.speech if order.command is Command.SUBMIT else None)
+        self._released_at = self._released_at or order.at
+        speech = order.speech if order.command is Command.SUBMIT else None
+        self._head_start.release(speech, is_tap=order.command is Command.DESCRIBE)
         self._orders.put(order)
 
     def run(self) -> None:
         self._progress()
         try:
-            self._listen()
             self.exchange.begin_reply = self._begin_reply
+            self._listen()
             # Only a model pass or the voice can be cut short, so a confirmed action always runs to its end.
             with (
                 closing(self._assistant.run(self.exchange, TAP_TO_CONFIRM)) as events,
@@ -122,7 +124,6 @@ class Turn:
                     self._head_start.listen()
                 finally:
                     order = self._next_order()  # Even a fault is not spoken over the user.
-                    self._released_at = order.at
                 self._understand(order)
         except InputError:
             self.exchange.settled = TOO_MANY_WORDS

@@ -12,6 +12,7 @@ from bimac.models.runtime import Floats, Graph, log_softmax
 
 SIDE = 224
 SURE = 0.5  # of the odds of all names; on the training photos, most names with less are wrong
+RULED_OUT = 0.01
 NONE_OF_THEM = -7  # log odds; it takes a share too, since the best name may be only the least bad
 
 
@@ -38,13 +39,20 @@ class Classifier:
 
     def recognise(self, log_odds: Floats) -> Entry | None:
         """The likeliest name, or the sort of thing that it is if only that is sure."""
-        shares = self._shares(log_odds)
-        best = self.entries[int(shares.argmax())]
+        shares, best = self._shares(log_odds), self.guess(log_odds)
         sorts = sorted((each for each in self.entries if _is_a(best, each)), key=lambda each: -len(each.en))
         return next(
             (sort for sort in sorts if shares[[_is_a(each, sort) for each in self.entries]].sum() >= SURE),
             None,
         )
+
+    def guess(self, log_odds: Floats) -> Entry:
+        return self.entries[int(self._shares(log_odds).argmax())]
+
+    def rules_out(self, log_odds: Floats, name: str) -> bool:
+        """It knows that name, and this is not it."""
+        shares = zip(self.entries, self._shares(log_odds), strict=True)
+        return any(entry.en.lower() == name.lower() and share < RULED_OUT for entry, share in shares)
 
     def torn_between(self, log_odds: Floats) -> list[Entry]:
         """The two likeliest names, if one or the other is sure."""

@@ -13,7 +13,7 @@ from bimac.models.naming import with_print
 from bimac.models.questions import Glance
 from bimac.models.reading import Print, Reading
 from bimac.models.runtime import Pause, carry_on
-from bimac.models.vision import Sight, Vision
+from bimac.models.vision import OnName, Sight, Vision
 
 
 @dataclass(frozen=True)
@@ -69,8 +69,8 @@ class Scene:
         return as_jpeg(self.photo)
 
 
-def see(vision: Vision, photo: Image.Image, pause: Pause = carry_on) -> Scene:
-    sight = vision.look(photo, pause)
+def see(vision: Vision, photo: Image.Image, pause: Pause = carry_on, on_name: OnName = None) -> Scene:
+    sight = vision.look(photo, pause, on_name)
     pause()
     return _scene(vision, photo, sight)
 

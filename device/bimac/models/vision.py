@@ -3,6 +3,7 @@
 import fnmatch
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -36,6 +37,8 @@ NAME_ENDING = re.compile(r"[,;(]|\.$| (?:which|that|with|is|are)\b")
 NAME_END = re.compile(rf"[,;(]| (?:which|that|with|is|are)$|{SENTENCE_END.pattern}")
 # On the training photos, over half of the names below this are wrong, unless the caption has them too.
 SURE_NAME = 0.25
+
+OnName = Callable[[str], None] | None
 
 
 class Answer(NamedTuple):
@@ -95,21 +98,24 @@ class Vision:
             (x,) = part.run(x=x)
         return np.squeeze(x, axis=0)
 
-    def look(self, photo: Image.Image, pause: Pause = carry_on) -> Sight:
+    def look(self, photo: Image.Image, pause: Pause = carry_on, on_name: OnName = None) -> Sight:
         """Name and caption the photo. Neither answer sees the other, so one mistake does not become two.
 
-        The language model names only what the classifier does not know.
+        `on_name` gets the classifier's name for a good photo, long before the caption is there.
         """
-        photo = touched_up(photo)
+        shown = touched_up(photo)
         pause()
-        known = self.classifier.recognise(self.classifier.log_odds(photo))
-        image = self.encode(photo, pause)
+        log_odds = self.classifier.log_odds(shown)
+        if (known := self.classifier.recognise(log_odds)) and on_name and shown is photo:
+            on_name(known.en)
+        image = self.encode(shown, pause)
+        caption = self._generate(image, self._turn(CAPTION), CAPTION_TOKENS, pause, SENTENCE_END).text
         if known:
-            return Sight(image, known.en, self._caption(image, pause), is_recognised=True)
-        named = self._generate(image, self._turn(NAME), NAME_TOKENS, pause, NAME_END)
-        name, caption = bare_name(named.text), self._caption(image, pause)
-        is_borne_out = any(head in caption.lower() for head in singulars(name.lower().rpartition(" ")[2]))
-        return Sight(image, name, caption, is_unsure=named.least_odds < SURE_NAME and not is_borne_out)
+            return Sight(image, known.en, caption, is_recognised=True)
+        name = self._own_name(image, caption, pause)
+        if name and not self.classifier.rules_out(log_odds, name):
+            return Sight(image, name, caption)
+        return Sight(image, self.classifier.guess(log_odds).en, caption, is_unsure=True)
 
     def sentence(self, sight: Sight, question: Question, max_tokens: int) -> str:
         """What follows the question's lead, to the end of one sentence."""
@@ -122,14 +128,14 @@ class Vision:
         return answer.partition('"')[0].strip(), whole or '"' in answer
 
     def odds_of_yes(self, image: Floats, question: str) -> float:
-        """Their logarithm, against no. It tends to agree, so a state is weighed against its opposite."""
+        """Their logarithm, against no. It tends to agree, so a state must beat its opposite."""
 
         def odds(question: str) -> float:
             return self._odds(image, f"{question} Answer yes or no.", "yes", "no")
 
-        if not (state := STATE.fullmatch(question)):
-            return odds(question)
-        return (odds(question) - odds(f"{state[1]} {OPPOSITES[state[2]]}?")) / 2
+        if (own := odds(question)) > 0 and (state := STATE.fullmatch(question)):
+            return float(np.clip((own - odds(f"{state[1]} {OPPOSITES[state[2]]}?")) / 2, 0, own))
+        return own
 
     def prefers(self, image: Floats, question: str, first: str, second: str) -> bool:
         return self._odds(image, f"{question} Answer briefly.", first, second) > 0
@@ -161,8 +167,12 @@ class Vision:
         elif len(self._rewind_to_shared(sight.image, tokens := self._glance(sight))):
             self._read(sight.image, tokens)
 
-    def _caption(self, image: Floats, pause: Pause) -> str:
-        return self._generate(image, self._turn(CAPTION), CAPTION_TOKENS, pause, SENTENCE_END).text
+    def _own_name(self, image: Floats, caption: str, pause: Pause) -> str:
+        """The language model's, for what the catalogue lacks. Empty if it is a mere guess."""
+        named = self._generate(image, self._turn(NAME), NAME_TOKENS, pause, NAME_END)
+        name = bare_name(named.text)
+        is_borne_out = any(head in caption.lower() for head in singulars(name.lower().rpartition(" ")[2]))
+        return name if is_borne_out or named.least_odds >= SURE_NAME else ""
 
     def _odds(self, image: Floats, question: str, first: str, second: str) -> float:
         """In logarithms, that the answer starts with one word and not with the other."""

@@ -4,6 +4,9 @@ import re
 
 import phonenumbers
 
+from bimac.language import Language
+from bimac.parsing.recipients import is_possible, usual_country
+
 COUNTRIES = {"us": "US", "uk": "GB", "cn": "CN"}
 FULL_DIGITS = 10  # With fewer, it is a short code, or lacks its area code.
 TAIL_DIGITS = 8
@@ -22,6 +25,10 @@ def international(number: str, region: str) -> str:
     if not is_whole or len(number) < FULL_DIGITS:
         return number
     return phonenumbers.format_number(parsed, phonenumbers.PhoneNumberFormat.E164)
+
+
+def can_be_dialled(number: str, region: str, language: Language) -> bool:
+    return is_possible(number, COUNTRIES.get(region, usual_country(number, language)))
 
 
 def tail(address: str) -> str:

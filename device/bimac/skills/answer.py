@@ -1,9 +1,11 @@
-from bimac.language import Text
+from typing import TYPE_CHECKING
+
+from bimac.language import Language, Text
 from bimac.skills.shared.chinese_answers import ChineseAnswers
 from bimac.skills.shared.english_answers import answer_in_english
 from bimac.skills.shared.house import ask_the_house
 from bimac.skills.shared.inquiry import PARTS, Inquiry
-from bimac.skills.shared.presence import first_in_view, is_plainly_in_view, one_or_some
+from bimac.skills.shared.presence import first_in_view, is_plainly_in_view, one_or_some, verdict
 from bimac.skills.shared.printed import DETAILS, from_print
 from bimac.skills.shared.quoting import quoted
 from bimac.skills.shared.safety import CANNOT_VOUCH, CONCERN, asks_if_safe, is_about_safety
@@ -11,13 +13,25 @@ from bimac.skills.shared.writing import misquotes
 from bimac.skills.signature import Choice, Said, Whole
 from bimac.skills.skill import Args, Context, Outcome, Result, Role, Skill, done, failed, sentence
 
+if TYPE_CHECKING:
+    from bimac.models.lexicon import Lexicon
+
 CANNOT_TELL = failed("I can't tell from the photo.", "光看照片，我看不出来。")
 NO_LOCKS = failed("I can't tell from a photo whether it is locked.", "光看照片，我看不出有没有锁上。")
+
+
+def heading(name: str, language: Language, lexicon: "Lexicon") -> Text:
+    """How the reply to a tap begins."""
+    words = lexicon.translate(name, language)
+    return Text(words[0].upper() + words[1:], words).stopped()
 
 
 def act(args: Args, context: Context) -> Result:
     question, scene, said = str(args["question"]), context.photo, Inquiry.of(context)
     chinese = ChineseAnswers(said, context) if context.language == "zh" else None
+    if not question and scene.sight.is_recognised:
+        rest = chinese.what_else() if chinese else sentence(scene.caption)
+        return Result(Outcome.DONE, heading(scene.name, context.language, context.lexicon) + Text(rest, rest))
     if not question or (chinese and said.asks == "describe"):
         return _said(chinese.described() if chinese else sentence(scene.caption))
     if printed := from_print(context):
@@ -47,9 +61,12 @@ def act(args: Args, context: Context) -> Result:
 
 def _padlock(thing: str, context: Context) -> Result | None:
     """The one lock that a photo shows."""
-    scene = context.photo
-    is_seen = is_plainly_in_view(scene.vision, scene.sight.image, f"padlock on the {thing or 'door'}")
-    return done("I can see a padlock on it.", "我看到上面挂着一把锁。") if is_seen else None
+    vision, image, thing = context.photo.vision, context.photo.sight.image, thing or "door"
+    if is_plainly_in_view(vision, image, f"padlock on the {thing}") and verdict(
+        vision, image, f"Is the {thing} locked?"
+    ):
+        return done("It looks locked. I can see a padlock on it.", "看起来锁着，我看到上面挂着一把锁。")
+    return None
 
 
 def _said(words: str, outcome: Outcome = Outcome.DONE) -> Result:

@@ -1,8 +1,8 @@
 from urllib.parse import quote
 
 from bimac.language import Text
-from bimac.parsing.dialling import COUNTRIES
-from bimac.parsing.recipients import is_possible, phone_numbers, usual_country
+from bimac.parsing.dialling import can_be_dialled
+from bimac.parsing.recipients import phone_numbers
 from bimac.skills.shared.asking import ask_for_value
 from bimac.skills.shared.recipients import AddressBook
 from bimac.skills.shared.sending import content, draft, send, text_channel
@@ -13,8 +13,8 @@ from bimac.step import Source
 
 def asked_again(number: str, context: Context) -> Missing | None:
     """A number that cannot be right is asked for once more. What the owner then gives stands."""
-    country = COUNTRIES.get(context.settings.region, usual_country(number, context.language))
-    if context.step.args["phone_number"].source is not Source.SAID or is_possible(number, country):
+    is_said = context.step.args["phone_number"].source is Source.SAID
+    if not is_said or can_be_dialled(number, context.settings.region, context.language):
         return None
     digits = sum(map(str.isdigit, number))
     question = Text(

@@ -95,13 +95,19 @@ class ChineseAnswers:
 
     def described(self) -> str:
         """The things that the glance names."""
+        name, others = self.context.local(self.context.photo.name), self._others()
+        things = others if name.isascii() and others else [name, *others]
+        return f"我看到了{'、'.join(things[: wording.MOST_LISTED])}。"
+
+    def what_else(self) -> str:
+        others = self._others()[: wording.MOST_LISTED]
+        return f"我还看到了{'、'.join(others)}。" if others else ""
+
+    def _others(self) -> list[str]:
+        """Those of the caption. "Ankle boots" need no "boots" after them."""
         scene = self.context.photo
-        name, others = self.context.local(scene.name), wording.things_in(scene.caption)
-        kind = wording.things_in(scene.name.rpartition(" ")[2])  # "Ankle boots" need no "boots" after them.
-        things = (
-            others if name.isascii() and others else [name, *(each for each in others if each not in kind)]
-        )
-        return f"我看到了{'、'.join([*dict.fromkeys(things)][: wording.MOST_LISTED])}。"
+        said = [self.context.local(scene.name), *wording.things_in(scene.name.rpartition(" ")[2])]
+        return [each for each in dict.fromkeys(wording.things_in(scene.caption)) if each not in said]
 
     def _words(self, question: str, english: Inquiry) -> str:
         """What fills the gap in the reply."""
