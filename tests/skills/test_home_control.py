@@ -1,10 +1,14 @@
 """Against a server that knows only sentences which Home Assistant 2025.4's own grammars accept."""
 
+from dataclasses import replace
+
 import pytest
 
 from bimac.hardware.outputs import Outputs
 from bimac.skills.context import Context
+from bimac.skills.home_control import claim
 from bimac.skills.shared.house import ask_the_house
+from bimac.step import Arg, Step
 from servers import HANG_UP
 from support import step
 
@@ -87,6 +91,14 @@ def test_with_no_home_assistant_it_cannot_tell(say):
 @pytest.fixture
 def context(home):
     return Context(step(""), "en", None, None, home.settings, home.store, Outputs(home.folder))
+
+
+@pytest.mark.parametrize(("effect", "skill"), [("question", "home_control"), ("on", None)])
+def test_a_question_is_not_held_up_between_the_photo_and_the_house(context, effect, skill):
+    doubts = (Step("answer", confidence=0.5), Step("home_control", confidence=0.25))
+    torn = replace(context, step=Step("answer", confidence=0.5, doubts=doubts))
+    claimed = claim(torn, lambda asked: [replace(asked, details={"effect": Arg(effect)})])
+    assert (claimed and (claimed.skill, claimed.confidence)) == (skill and (skill, 0.75))
 
 
 def test_what_is_out_of_sight_is_asked_of_the_house(context, hub):

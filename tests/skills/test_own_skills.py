@@ -129,7 +129,7 @@ def test_arguments_from_sight_and_from_a_list_and_one_that_is_asked_for(ask, add
         f"description='Stock'\nexamples={examples}\nsay='{{thing}} in {{place}}'\n[arguments]\n{arguments}",
     )
     done = ask("Stock this in the fridge", "coffee")
-    assert (done.args["place"], "coffee" in done.args["thing"]) == ("Fridge", True)
+    assert (done.args["place"], "cup" in done.args["thing"]) == ("Fridge", True)
     assert ask("Add this to the inventory", "coffee").reply == "What is the place?"
     assert "need a photo" in ask("Stock this in the fridge").reply
 

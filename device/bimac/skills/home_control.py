@@ -139,6 +139,18 @@ def act(args: Args, context: Context) -> Response:
     )
 
 
+def claim(context: Context, understand: Understand) -> Step | None:
+    """This skill and `answer` hand a question on to each other, so there is no choosing between them."""
+    step = context.step
+    if {doubt.skill for doubt in step.doubts} != {SKILL.name, "answer"}:
+        return None
+    (asking,) = understand(Step(SKILL.name, words=step.words))
+    if asking.detail("effect") != "question":
+        return None
+    (chosen,) = understand(Step("answer", words=step.words)) if context.scene else (asking,)
+    return replace(chosen, confidence=sum(doubt.confidence for doubt in step.doubts))
+
+
 def unfold(context: Context, understand: Understand) -> list[Step]:
     """With no home to ask, whether something is on or open is a question for the photo."""
     step = context.step
@@ -167,6 +179,7 @@ SKILL = Skill(
     confirms=True,
     ignores_photo=True,
     rehearses=True,
+    claim=claim,
     unfold=unfold,
     act=act,
 )

@@ -105,7 +105,10 @@ class Decider:
         route, sight = Route(skill) if skill else self._route(reading), reading.sight
         see = partial(self.vision.see, sight) if sight else None
         step = Filler(route.skill, reading.words, self._score(reading, route.skill), see).step()
-        doubts = tuple(Step(doubt.name, words=step.words) for doubt in route.doubts)
+        doubts = tuple(
+            Step(doubt.name, words=step.words, confidence=odds)
+            for doubt, odds in zip(route.doubts, route.odds, strict=True)
+        )
         return replace(step, confidence=route.confidence, doubts=doubts)
 
     def joint(self, reading: Reading) -> tuple[str, Span] | None:

@@ -18,6 +18,8 @@ class Route:
     """How often a route this sure is right."""
     doubts: tuple[Skill, ...] = ()
     """What to ask about, in place of acting."""
+    odds: tuple[float, ...] = ()
+    """Of each of those."""
 
 
 def choose_route(skills: Sequence[Skill], odds: Floats) -> Route:
@@ -25,7 +27,10 @@ def choose_route(skills: Sequence[Skill], odds: Floats) -> Route:
     sure, best = ranked[0]
     if sure >= SURE_ENOUGH_TO_ACT:
         return Route(best, sure)
-    doubts = tuple(skill for each, skill in ranked[:2] if each >= WORTH_ASKING and skill.purpose)
+    likely = [(each, skill) for each, skill in ranked[:2] if each >= WORTH_ASKING and skill.purpose]
+    doubts = tuple(skill for _, skill in likely)
     # A doubtful request is never called one that sends, buys or switches, even while it is asked about.
     stands = (best in doubts and not best.confirms) or best.role is Role.CORRECTION
-    return Route(best if stands else with_role(Role.FALLBACK), sure, doubts)
+    return Route(
+        best if stands else with_role(Role.FALLBACK), sure, doubts, tuple(each for each, _ in likely)
+    )
