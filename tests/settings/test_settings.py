@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from bimac.errors import SettingsError
@@ -72,3 +74,10 @@ def test_a_change_that_fails_leaves_no_copy_of_the_secrets(home, monkeypatch):
     with pytest.raises(OSError, match="No space"):
         home.settings.change({"email.password": "sesame"})
     assert ([*home.folder.iterdir()], home.settings.load().email.password) == ([home.settings.path], "")
+
+
+def test_a_change_is_on_the_disk_with_its_name_when_it_returns(home, monkeypatch):
+    synced = []
+    monkeypatch.setattr("os.fsync", lambda descriptor: synced.append(os.fstat(descriptor).st_ino))
+    home.settings.change({"region": "uk"})
+    assert synced == [home.settings.path.stat().st_ino, home.folder.stat().st_ino]

@@ -9,6 +9,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from filelock import FileLock
 
 from bimac.cli import update as command
 from bimac.daemon.startup import prove_healthy
@@ -135,6 +136,15 @@ def test_a_power_cut_at_any_step_leaves_a_release_with_its_own_data(appliance, v
         appliance.releases.current.unlink(missing_ok=True)
         appliance.database.write_text("notes")
     assert cut_at >= 8
+
+
+def test_half_a_release_is_removed_at_the_next_start_unless_it_is_being_unpacked(appliance):
+    (appliance.releases.incoming / "bundle").mkdir(parents=True)
+    with FileLock(appliance.releases.lock):
+        appliance.start()
+        assert appliance.releases.incoming.exists()
+    appliance.start()
+    assert not appliance.releases.incoming.exists()
 
 
 def rewritten(file, name, content):

@@ -7,8 +7,9 @@ from bimac.backup.archive import DATABASE
 from bimac.backup.erasing import LEFTOVERS, clear_away, erase
 from bimac.errors import StoreError
 from bimac.language import Text
+from bimac.media.files import sync
 from bimac.store import Store, gate
-from bimac.store.files import shred, sync
+from bimac.store.files import shred
 
 log = logging.getLogger(__name__)
 

@@ -10,12 +10,13 @@ import tomlkit
 from bimac.backup.archive import DATABASE, SETTINGS, SKILLS, TLS
 from bimac.errors import SettingsError
 from bimac.language import Text
+from bimac.media.files import sync
 from bimac.services import wifi
 from bimac.settings import paths
 from bimac.settings.file import SettingsFile
 from bimac.settings.keys import KEYS
 from bimac.store import gate
-from bimac.store.files import shred, sync
+from bimac.store.files import shred
 
 # With its journal, its damaged copies and a salvage that was cut off.
 LEFTOVERS = (f"{DATABASE}*", "bimac.fresh*")

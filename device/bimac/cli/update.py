@@ -25,7 +25,7 @@ def main(options: Namespace) -> None:
     os.umask(0o022)  # The service's user must be able to read it.
     try:
         paths.RELEASES.mkdir(exist_ok=True)
-        with FileLock(paths.RELEASES / "lock", timeout=0):
+        with FileLock(Releases().lock, timeout=0):
             update(options.file, Releases(), paths.RELEASE_KEYS)
     except Timeout as error:
         raise BimacError("another update is running") from error

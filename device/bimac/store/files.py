@@ -1,19 +1,10 @@
-"""Making sure that a file is on the disk, or is gone from it."""
+"""Making sure that a file is gone from the disk."""
 
 import os
 from contextlib import suppress
 from pathlib import Path
 
 BLOCK_BYTES = 1 << 20
-
-
-def sync(path: Path) -> None:
-    """A file's bytes, or the names in a folder."""
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 def shred(path: Path) -> None:

@@ -8,9 +8,10 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from bimac.errors import StoreError
+from bimac.media.files import sync
 from bimac.store import gate
 from bimac.store.database import RESERVE_BYTES, Database, insert_into, is_damage
-from bimac.store.files import shred, sync
+from bimac.store.files import shred
 from bimac.store.wreck import open_wreck
 
 

@@ -8,6 +8,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,6 +27,11 @@ class Releases:
     @property
     def current(self) -> Path:
         return self.folder / "current"
+
+    @property
+    def lock(self) -> Path:
+        """Held by the command that installs an update."""
+        return self.folder / "lock"
 
     @property
     def is_on_trial(self) -> bool:
@@ -53,6 +59,8 @@ class Releases:
             )
             self._roll_back()
         self._tidy()
+        if self.incoming.exists():
+            self._drop_incoming()
         if self._next.exists():
             self._try_next()
 
@@ -62,6 +70,13 @@ class Releases:
             self._candidate.rename(self.current)
             os.sync()
             self._tidy()
+
+    def _drop_incoming(self) -> None:
+        """Half a release that a power cut left could fill a small card."""
+        from filelock import FileLock, Timeout  # It is slow to import, and seldom needed.
+
+        with suppress(Timeout), FileLock(self.lock, timeout=0):
+            shutil.rmtree(self.incoming, ignore_errors=True)
 
     def _try_next(self) -> None:
         self._trial.mkdir()

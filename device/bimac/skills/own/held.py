@@ -4,6 +4,7 @@ import tomllib
 from pathlib import Path
 
 from bimac.errors import DataError
+from bimac.media.files import sync
 from bimac.skills.own.declaration import MAX_BYTES
 
 HELD = ".held"
@@ -28,12 +29,14 @@ def allow(folder: Path, name: str) -> bool:
     if (folder / file.name).exists():
         raise DataError(f"there is already a skill named {name}", f"已经有一个叫{name}的技能了", "name")
     file.rename(folder / file.name)
+    sync(folder)
     return True
 
 
 def discard(folder: Path, name: str) -> bool:
     if file := _held_file(folder, name):
         file.unlink()
+        sync(file.parent)
     return file is not None
 
 
