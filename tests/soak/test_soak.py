@@ -28,6 +28,7 @@ from support import eventually, tone
 SCALE = float(os.environ.get("SOAK_SCALE", 1))
 SCRIPTED_PRESSES, REAL_PRESSES, KILLS = (round(count * SCALE) for count in (20_000, 1000, 1000))
 SAMPLES = 20
+AT_REST = (Pattern.READY, Pattern.CONFIRM, Pattern.WATCHING)
 
 
 def settle(device, outcomes):
@@ -35,7 +36,7 @@ def settle(device, outcomes):
     device.button.release()
     time.sleep(0.1)
     eventually(lambda: not device.daemon._turns, seconds=120)
-    device.light.wait_for(Pattern.READY, seconds=120)
+    device.light.wait_for(Pattern.READY, Pattern.WATCHING, seconds=120)
     while not device.exchanges.empty():
         exchange = device.exchanges.get()
         outcomes[exchange.outcome.value] = outcomes.get(exchange.outcome.value, 0) + 1
@@ -48,7 +49,9 @@ def usage():
     gc.collect()
     processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
     return [
-        sum(process.memory_info().rss for process in processes) >> 20,
+        # Without mapped files: the system reads a model's pages in as they are used, and may drop them.
+        sum(memory.rss - memory.shared for memory in map(psutil.Process.memory_info, processes)) >> 20,
+        len(gc.get_objects()) // 1000,
         sum(process.num_threads() for process in processes),
         sum(process.num_fds() for process in processes),
         len(processes),
@@ -56,10 +59,10 @@ def usage():
 
 
 def assert_flat(samples, outcomes, megabytes):
-    """The first fifth is left out: caches fill, and each model loads when it is first used."""
-    print(f"\noutcomes {outcomes}\nMB, threads, descriptors, processes: {samples}")
+    """The first fifth is left out: caches fill."""
+    print(f"\noutcomes {outcomes}\nMB, thousands of objects, threads, descriptors, processes: {samples}")
     early, late = np.array_split(np.array(samples[len(samples) // 5 :]), 2)
-    assert (late.max(axis=0) - early.max(axis=0) <= [megabytes, 0, 0, 0]).all()
+    assert (late.max(axis=0) - early.max(axis=0) <= [megabytes, 2, 0, 0, 0]).all()
 
 
 @pytest.fixture(autouse=True)
@@ -110,6 +113,8 @@ def test_presses_with_scripted_models_and_real_driver_processes(home, pi_camera,
             else:
                 device.button.release()
             time.sleep(rng.choice([0, 0.003, 0.01, 0.02, 0.03]))
+            if rng.random() < 0.25:  # Or a busy machine would cancel nearly all.
+                device.light.wait_for(*AT_REST, seconds=120)
             if press % (SCRIPTED_PRESSES // SAMPLES) == 0:
                 pi_camera.write_text("well")
                 settle(device, outcomes)
@@ -124,23 +129,36 @@ def test_kills_during_sends(home, mail, web, monkeypatch):
     test_store.test_random_kills_lose_and_duplicate_nothing(home, mail, web)
 
 
+def hold(device, seconds):
+    device.button.press()
+    time.sleep(seconds)
+    device.button.release()
+
+
 def test_presses_with_the_real_models(home, engine, photos):
     examples = [text for skill in SKILLS.values() for text in skill.examples if language_of(text) == "en"]
     requests = [engine.voice.recite(text) for text in examples]
     rng, samples, outcomes = random.Random(0), [], {}
+    long_enough = machine.TAP_SECONDS + 0.05
     with Device(home, engine, speaker=FakeSpeaker(speed=np.inf)) as device:
+        # Memory rises to what the largest request needs, so each is made once before any is counted.
+        device.assistant.warm_up()
+        device.camera.capture = photos["page"].copy
+        for speech in requests:
+            device.microphone.stop = lambda speech=speech: speech
+            hold(device, long_enough)
+            time.sleep(0.1)
+            device.light.wait_for(*AT_REST, seconds=120)
         for press in range(1, REAL_PRESSES + 1):
             photo, speech = rng.choice(list(photos.values())), rng.choice(requests)
             device.camera.capture = broken if rng.random() < 0.4 else photo.copy
             device.microphone.stop = broken if rng.random() < 0.1 else lambda speech=speech: speech
-            device.button.press()
-            time.sleep(rng.choice([0.05, machine.TAP_SECONDS + 0.05, machine.TAP_SECONDS + 0.05]))
-            device.button.release()
+            hold(device, rng.choice([0.05, long_enough, long_enough]))
             time.sleep(rng.uniform(0.05, 0.6))
             if rng.random() < 0.3:  # The rest are cut short, in mid-pass, by the next press.
-                device.light.wait_for(Pattern.READY, Pattern.CONFIRM, seconds=120)
+                device.light.wait_for(*AT_REST, seconds=120)
             if press % (REAL_PRESSES // SAMPLES) == 0:
                 settle(device, outcomes)
                 samples.append(usage())
     assert outcomes.keys() >= {"done", "failed", "cancelled"}
-    assert_flat(samples, outcomes, megabytes=60)
+    assert_flat(samples, outcomes, megabytes=15)
