@@ -1,14 +1,8 @@
 """The system around the daemon. These need no models, so the unit runs other programs."""
 
-import subprocess
-
 import pytest
-from guest import Guest
+from guest import NO_DAEMON, Guest
 from image_build import disk
-
-from bimac.system.release import pack
-
-NO_DAEMON = "systemd.mask=bimac.service"
 
 # It uses each kind of device from inside the sandbox. QEMU's kernel has a pretend webcam and a GPIO chip.
 PROBE = """
@@ -45,32 +39,16 @@ signal.pause()
 """
 
 
-def unmask(guest, settings=""):
-    """Starts a copy of the shipped unit, since the kernel's command line has masked it."""
-    guest.run("mkdir -p /run/systemd/system.control; cd /run/systemd/system.control")
-    guest.run(f"(cat /usr/lib/systemd/system/bimac.service; printf '[Service]\\n{settings}') > bimac.service")
-    guest.run("cd /; systemctl daemon-reload")
-
-
-@pytest.fixture
-def key(tmp_path):
-    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", tmp_path / "key"], check=True)
-    return tmp_path / "key"
-
-
-def test_6_first_boot_the_sandbox_and_an_update(flash, key, tmp_path):
+def test_6_first_boot_the_sandbox_and_an_update(flash, key, release_of, tmp_path):
     public = key.with_suffix(".pub").read_text()
     (tmp_path / "user-data").write_text(
         f"hostname: kitchen\nuser:\n  name: kim\n  ssh_authorized_keys:\n  - {public}"
     )
     (tmp_path / "probe.py").write_text(PROBE)
-    for version in ("good", "broken"):
-        (package := tmp_path / "release/program/bimac").mkdir(parents=True, exist_ok=True)
-        (package / "__main__.py").write_text(PROGRAM.format(version))
-        pack(tmp_path / "release", version, key, tmp_path / f"{version}.release")
+    releases = [release_of(version, PROGRAM.format(version)) for version in ("good", "broken")]
     text = "wifi_name = 我家\nwifi_password = a\\b #c;d e\n"
     text += f"wifi_country = CN\ntime_zone = Asia/Shanghai\nrelease_key = {public}"
-    card = flash(text, key, tmp_path / "user-data", tmp_path / "probe.py", *tmp_path.glob("*.release"))
+    card = flash(text, key, tmp_path / "user-data", tmp_path / "probe.py", *releases)
 
     with Guest(card, arguments=f"{NO_DAEMON} cfg80211.ieee80211_regdom=GB") as guest:  # as Imager adds it
         assert guest.log_in().run("systemctl is-system-running --wait || systemctl --failed") == "running"
@@ -87,12 +65,8 @@ def test_6_first_boot_the_sandbox_and_an_update(flash, key, tmp_path):
         ssh = "ssh -q -i /boot/firmware/key -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null"
         assert guest.run(f"{ssh} kim@localhost sudo id -un </dev/null") == "root"
 
-        guest.run("modprobe -a snd-aloop vivid; udevadm settle; install -m 644 /boot/firmware/probe.py /run")
-        probe = "Type=oneshot\\nRestart=no\\nExecStart=\\nExecStart=python3 /run/probe.py\\nWatchdogSec=0\\n"
-        unmask(guest, f"{probe}Environment=PYTHONPATH=/opt/bimac/program\\n")
-        found = guest.run(
-            "systemctl start bimac; journalctl --sync; journalctl -o cat -t bimac -t bimac-wifi"
-        )
+        guest.run("modprobe -a snd-aloop vivid; udevadm settle")
+        found = guest.in_sandbox("probe.py")
         for line in [
             "webcam RGB",
             "gpio True own folder True other device False",
@@ -102,7 +76,7 @@ def test_6_first_boot_the_sandbox_and_an_update(flash, key, tmp_path):
             assert line in found
         assert "No suitable device" in found  # The helper got as far as a machine without a radio can.
 
-        unmask(guest, "WatchdogSec=0\\n")
+        guest.unmask("WatchdogSec=0\\n")
         print(guest.run("systemd-analyze security --threshold=30 bimac | tail -1; test ${PIPESTATUS[0]} = 0"))
         guest.run("runuser -u bimac -- sh -c 'printf notes > /var/lib/bimac/bimac.sqlite'")
         assert "good is running" in guest.run("bimac update /boot/firmware/good.release")
